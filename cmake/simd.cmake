@@ -1,0 +1,31 @@
+# One object library for each instruction set. csrc/simd/cpu.cpp checks for exactly these features.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" IRISFAST_X86_64)
+
+set(IRISFAST_ISAS baseline)
+if(IRISFAST_X86_64)
+  list(APPEND IRISFAST_ISAS avx2 avx512)
+  set(flags_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni
+                   -mprefer-vector-width=512)
+endif()
+
+foreach(isa IN LISTS IRISFAST_ISAS)
+  add_library(irisfast_${isa} OBJECT)
+  target_compile_definitions(irisfast_${isa} PRIVATE IRISFAST_ISA=${isa})
+  target_compile_options(irisfast_${isa} PRIVATE ${flags_${isa}} -ffp-contract=fast)
+  target_sources(irisfast_core PRIVATE $<TARGET_OBJECTS:irisfast_${isa}>)
+endforeach()
+
+# Adds sources to the core. Those named *.simd.cpp are compiled once for each instruction set.
+function(irisfast_sources)
+  foreach(source IN LISTS ARGN)
+    if(source MATCHES "\\.simd\\.cpp$")
+      foreach(isa IN LISTS IRISFAST_ISAS)
+        target_sources(irisfast_${isa} PRIVATE ${source})
+      endforeach()
+    else()
+      target_sources(irisfast_core PRIVATE ${source})
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,14 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+# No link-time optimisation: it could move code between instruction sets.
+pybind11_add_module(_core NO_EXTRAS
+  module.cpp
+  arguments.cpp
+  sampling.cpp
+)
+target_link_libraries(_core PRIVATE irisfast_core)
+# pybind11 is slow to optimise, and only the checks of arguments.cpp loop over data.
+target_compile_options(_core PRIVATE -O1)
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O3)
+install(TARGETS _core DESTINATION irisfast)

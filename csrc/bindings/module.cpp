@@ -1,0 +1,47 @@
+#include <pybind11/pybind11.h>
+
+#include <stdexcept>
+
+#include "simd/cpu.hpp"
+
+namespace py = pybind11;
+
+namespace irisfast::bindings {
+
+void bind_sampling(py::module_ module);
+
+namespace {
+
+void bind_simd(py::module_ module) {
+  module.def("active", [] { return isa_name(active_isa()); }, "The instruction set in use.");
+  module.def(
+      "supported",
+      [] {
+        py::list names;
+        for (int i = 0; i <= static_cast<int>(best_isa()); ++i) names.append(isa_name(static_cast<Isa>(i)));
+        return names;
+      },
+      "The instruction sets that this processor can run, the best last.");
+  module.def(
+      "use", [](const std::string& name) { use_isa(name.c_str()); }, py::arg("name"),
+      "Switch the whole process to an instruction set.");
+}
+
+void translate_error(std::exception_ptr error) {
+  try {
+    if (error) std::rethrow_exception(error);
+  } catch (const std::invalid_argument& bad) {
+    py::set_error(py::module_::import("irisfast.errors").attr("ArgumentError"), bad.what());
+  }
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  active_isa();  // a wrong IRISFAST_SIMD stops the import, not some later call
+  py::register_local_exception_translator(translate_error);
+  bind_simd(module.def_submodule("simd"));
+  bind_sampling(module.def_submodule("sampling"));
+}
+
+}  // namespace irisfast::bindings

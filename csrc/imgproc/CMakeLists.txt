@@ -1,0 +1,2 @@
+irisfast_sources(grey.simd.cpp)
+irisfast_sources(resample.simd.cpp)

@@ -1,0 +1,44 @@
+"""The front door."""
+
+import os
+from typing import TypeAlias
+
+from irisfast.errors import ArgumentError, ModelError
+from irisfast.image import ImageLike, as_grey
+from irisfast.methods import DEFAULT_METHOD, METHODS
+from irisfast.methods.base import Method
+from irisfast.model_file import Model, load_model, shipped_model
+from irisfast.results import Segmentation
+
+MethodLike: TypeAlias = str | Method | None
+ModelLike: TypeAlias = str | os.PathLike[str] | Model | None
+
+
+def segment(image: ImageLike, method: MethodLike = None, model: ModelLike = None) -> Segmentation:
+    """Find the pupil, the limbus, the lids and the usable iris in a picture of an eye.
+
+    `image` is a path, a PIL image or an array. `method` is a name or a method's parameters; it
+    defaults to the method that `model` was trained for, or else to "neural". `model` is a model
+    file or a loaded model. Raises IrisNotFoundError, with the reason, if there is no usable iris.
+    """
+    chosen, weights = resolve(method, model)
+    return chosen.segment(as_grey(image), weights)
+
+
+def resolve(method: MethodLike, model: ModelLike) -> tuple[Method, Model | None]:
+    """The method and the model that these options stand for."""
+    if model is not None and not isinstance(model, Model):
+        if not isinstance(model, str | os.PathLike):
+            raise ArgumentError(f"model must be a path or a loaded model, not {type(model).__name__}")
+        model = load_model(model)
+    if method is None:
+        method = model.method if model and model.method in METHODS else DEFAULT_METHOD
+    if not isinstance(method, Method):
+        if not isinstance(method, str) or method not in METHODS:
+            raise ArgumentError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
+        method = METHODS[method]
+    if model is None:
+        return method, shipped_model(method.name) if method.trained else None
+    if model.method != method.name:
+        raise ModelError(f"{model.source} is a model for method '{model.method}', not '{method.name}'")
+    return method, model

@@ -1,0 +1,7 @@
+"""The segmentation methods. Pass a name, or one of these with other parameters, as `method=`."""
+
+from irisfast.methods.base import Method
+
+_DEFAULTS: list[Method] = []
+METHODS = {method.name: method for method in _DEFAULTS}
+DEFAULT_METHOD = "neural"

@@ -1,0 +1,49 @@
+"""What `segment` returns."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from irisfast.arrays import Bytes, Mask
+from irisfast.shapes import Ellipse, Eyelids
+
+BACKGROUND, IRIS, PUPIL, EYELASH, SPECULAR = range(5)
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """One eye. The ellipses are whole boundaries, hidden parts included.
+
+    `labels` has the image's height and width: 0 background, 1 iris, 2 pupil, 3 eyelash, 4 specular.
+    Eyelashes and reflections are marked where they cover iris between the lids.
+    """
+
+    pupil: Ellipse
+    iris: Ellipse
+    eyelids: Eyelids
+    labels: Bytes = field(repr=False)
+    confidence: float
+
+    def __post_init__(self) -> None:
+        self.labels.setflags(write=False)
+
+    @cached_property
+    def mask(self) -> Mask:
+        """Usable iris."""
+        return _read_only(self.labels == IRIS)
+
+    @cached_property
+    def visible(self) -> Mask:
+        """Iris between the lids, with lashes and glints left in and the pupil left out."""
+        visible = self.labels >= EYELASH
+        visible |= self.mask
+        return _read_only(visible)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Leaves out the derived masks, and makes the copy read-only again.
+        return type(self), tuple(getattr(self, each.name) for each in fields(self))
+
+
+def _read_only(mask: Mask) -> Mask:
+    mask.setflags(write=False)
+    return mask

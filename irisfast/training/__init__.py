@@ -1,0 +1,1 @@
+"""Fitting the trained methods. Nothing here is imported to segment."""
