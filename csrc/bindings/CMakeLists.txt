@@ -5,6 +5,7 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   module.cpp
   arguments.cpp
+  geometry.cpp
   sampling.cpp
 )
 target_link_libraries(_core PRIVATE irisfast_core)

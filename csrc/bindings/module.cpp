@@ -8,6 +8,7 @@ namespace py = pybind11;
 
 namespace irisfast::bindings {
 
+void bind_geometry(py::module_ module);
 void bind_sampling(py::module_ module);
 
 namespace {
@@ -41,6 +42,7 @@ PYBIND11_MODULE(_core, module) {
   active_isa();  // a wrong IRISFAST_SIMD stops the import, not some later call
   py::register_local_exception_translator(translate_error);
   bind_simd(module.def_submodule("simd"));
+  bind_geometry(module.def_submodule("geometry"));
   bind_sampling(module.def_submodule("sampling"));
 }
 

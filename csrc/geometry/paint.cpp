@@ -1,0 +1,81 @@
+#include "geometry/paint.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include "core/labels.hpp"
+
+namespace irisfast {
+namespace {
+
+int clamped(double value, int low, int high) {
+  return value > low ? static_cast<int>(std::min<double>(value, high)) : low;
+}
+
+// The columns of each row whose centres lie inside an ellipse.
+class Spans {
+ public:
+  Spans(const Ellipse& e, int width) : ellipse_(e), width_(width) {
+    const double cos = std::cos(e.angle), sin = std::sin(e.angle);
+    squared_height_ = e.rx * e.rx * sin * sin + e.ry * e.ry * cos * cos;
+    shear_ = (e.rx * e.rx - e.ry * e.ry) * sin * cos / squared_height_;
+  }
+
+  std::pair<int, int> operator()(int row) const {
+    const double dy = row - ellipse_.y, room = squared_height_ - dy * dy;
+    if (!(room >= 0)) return {0, 0};
+    const double middle = ellipse_.x + shear_ * dy;
+    const double half = ellipse_.rx * ellipse_.ry * std::sqrt(room) / squared_height_;
+    return {clamped(std::ceil(middle - half), 0, width_), clamped(std::floor(middle + half) + 1, 0, width_)};
+  }
+
+ private:
+  Ellipse ellipse_;
+  int width_;
+  double squared_height_, shear_;
+};
+
+// The index of the pixel nearest to `position`, or -1 outside.
+int nearest(double position, int size) {
+  const int index = clamped(std::floor(position + 0.5), -1, size);
+  return index < size ? index : -1;
+}
+
+}  // namespace
+
+void paint_labels(const Ellipse& pupil, const Ellipse& iris, const Eyelids& eyelids,
+                  View<const std::uint8_t> occlusion, const Window& window, View<std::uint8_t> labels) {
+  const int height = labels.height, width = labels.width;
+  std::vector<int> first_open(width), last_open(width), source(width);
+  for (int x = 0; x < width; ++x) {
+    first_open[x] = clamped(std::floor(eyelids.upper.at(x)) + 1, 0, height);
+    last_open[x] = clamped(std::ceil(eyelids.lower.at(x)) - 1, -1, height);
+    source[x] = nearest((x - window.x) / window.step, occlusion.width);
+  }
+  const Spans iris_spans(iris, width), pupil_spans(pupil, width);
+  const int *first = first_open.data(), *last = last_open.data(), *column = source.data();
+  for (int y = 0; y < height; ++y) {
+    std::uint8_t* row = labels.row(y);
+    std::memset(row, kBackground, width);
+    const auto [begin, end] = iris_spans(y);
+    const auto [pupil_begin, pupil_end] = pupil_spans(y);
+    const int source_row = nearest((y - window.y) / window.step, occlusion.height);
+    std::fill(row + begin, row + end, kIris);
+    if (source_row >= 0) {
+      const std::uint8_t* cover = occlusion.row(source_row);
+      for (int x = begin; x < end; ++x) {
+        if (column[x] >= 0) row[x] = std::max<std::uint8_t>(cover[column[x]], kIris);
+      }
+    }
+    std::fill(row + pupil_begin, row + pupil_end, kPupil);
+    const auto close_lids = [&](int from, int to) {
+      for (int x = from; x < to; ++x) row[x] *= (y >= first[x]) & (y <= last[x]);
+    };
+    close_lids(begin, end);
+    close_lids(pupil_begin, pupil_end);
+  }
+}
+
+}  // namespace irisfast
