@@ -6,71 +6,39 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 import numpy as np
 from numpy.typing import NDArray
 
-from irisfast._core.sampling import to_grey
 from irisfast.arrays import Bytes
-from irisfast.errors import ImageError
+from irisfast.errors import ArgumentError, ImageError
+from irisfast.pixels import array_to_grey
 
 if TYPE_CHECKING:
     from PIL import Image
 
-ImageLike: TypeAlias = Union[str, "os.PathLike[str]", "Image.Image", NDArray[Any]]
+    from irisfast.results import Segmentation
 
-MIN_SIDE = 16
-MAX_PIXELS = 80_000_000
+ImageLike: TypeAlias = Union[str, "os.PathLike[str]", "Image.Image", NDArray[Any]]
 
 
 def as_grey(image: ImageLike) -> Bytes:
     """The mean of the colour channels as uint8, upright. The input is never modified."""
-    pixels = image if isinstance(image, np.ndarray) else _decode(image)
-    if pixels.ndim == 3 and pixels.shape[2] == 1:
-        pixels = pixels[..., 0]
-    _check_shape(pixels.shape)
-    if pixels.dtype != np.uint8:
-        pixels = _to_bytes(pixels[..., :3] if pixels.ndim == 3 else pixels)
-    return to_grey(pixels) if pixels.ndim == 3 else np.ascontiguousarray(pixels)
+    if isinstance(image, np.ndarray):
+        return array_to_grey(image)
 
+    from PIL import Image
 
-def _decode(image: Union[str, "os.PathLike[str]", "Image.Image"]) -> NDArray[Any]:
-    from PIL import Image, ImageOps
+    from irisfast import decoding
 
+    if isinstance(image, str | os.PathLike):
+        return decoding.read_file(image)
     if isinstance(image, Image.Image):
-        upright = ImageOps.exif_transpose(image)
-        return np.asarray(upright if Image.getmodebase(upright.mode) == "L" else upright.convert("RGB"))
-    if not isinstance(image, str | os.PathLike):
-        raise ImageError(f"expected a path, a PIL image or an array, not {type(image).__name__}")
-    try:
-        with Image.open(image) as file:
-            return _decode(file)
-    except OSError as error:
-        raise ImageError(f"{os.fspath(image)}: {error}") from error
+        return decoding.read_pil(image)
+    hint = "; cv2.imread returns None for a file that it cannot read" if image is None else ""
+    raise ImageError(f"expected a path, a PIL image or an array, not {type(image).__name__}{hint}")
 
 
-def _check_shape(shape: tuple[int, ...]) -> None:
-    if len(shape) != 2 and not (len(shape) == 3 and shape[2] in (3, 4)):
-        raise ImageError(f"an image has shape HxW, or HxWxC with 1, 3 or 4 channels, not {shape}")
-    height, width = shape[:2]
-    if height * width == 0:
-        raise ImageError(f"the image is empty: its shape is {shape}")
-    if min(height, width) < MIN_SIDE:
-        raise ImageError(f"the image is too small: {width}x{height}, under {MIN_SIDE} pixels a side")
-    if height * width > MAX_PIXELS:
-        raise ImageError(f"the image is too large: {width}x{height}, over {MAX_PIXELS // 10**6} megapixels")
-
-
-def _to_bytes(pixels: NDArray[Any]) -> Bytes:
-    if pixels.dtype.kind == "u" and pixels.dtype.itemsize == 2:
-        # Sensors fill only 10, 12 or 14 of the 16 bits.
-        bits = max(8, int(pixels.max()).bit_length())
-        return (pixels >> (bits + bits % 2 - 8)).astype(np.uint8)
-    if pixels.dtype.kind != "f":
-        raise ImageError(f"an image has dtype uint8, uint16 or float, not {pixels.dtype}")
-    low, high = float(pixels.min()), float(pixels.max())
-    if not np.isfinite([low, high]).all():
-        raise ImageError("the image contains NaN or infinity")
-    # Interpolation overshoots either range a little.
-    white = 1 if high < 2 else 255
-    if low < -white / 2 or high > 2 * white:
-        raise ImageError(f"a float image lies in 0..1 or 0..255, not {low:g}..{high:g}")
-    scaled = np.multiply(pixels, 255 / white, dtype=np.float32)
-    grey: Bytes = np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
+def grey_for(image: ImageLike, seg: "Segmentation") -> Bytes:
+    """`as_grey`, for the image that `seg` was made from."""
+    grey = as_grey(image)
+    if grey.shape != seg.labels.shape:
+        sizes = [f"{width}x{height}" for height, width in (grey.shape, seg.labels.shape)]
+        raise ArgumentError(f"the image is {sizes[0]}, but the segmentation is of a {sizes[1]} image")
     return grey

@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
 
 from irisfast.arrays import Bytes, Mask
 from irisfast.shapes import Ellipse, Eyelids
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from irisfast.image import ImageLike
 
 BACKGROUND, IRIS, PUPIL, EYELASH, SPECULAR = range(5)
 
@@ -38,6 +44,18 @@ class Segmentation:
         visible = self.labels >= EYELASH
         visible |= self.mask
         return _read_only(visible)
+
+    def overlay(self, image: "ImageLike") -> "Image.Image":
+        """`image`, which this result was made from, with the labels and boundaries drawn on it."""
+        from irisfast.overlay import draw_overlay
+
+        return draw_overlay(image, self)
+
+    def _repr_png_(self) -> bytes:
+        from irisfast.overlay import draw_alone
+
+        draw_alone(self).save(file := BytesIO(), "PNG")
+        return file.getvalue()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leaves out the derived masks, and makes the copy read-only again.
