@@ -10,7 +10,9 @@ from irisfast.errors import (
     IrisNotFoundError,
     ModelError,
 )
+from irisfast.measures import Quality, quality
 from irisfast.model_file import Model, load_model
+from irisfast.normalization import normalize
 from irisfast.results import Segmentation
 from irisfast.shapes import Ellipse, Eyelids, Lid, Window
 
@@ -27,10 +29,13 @@ __all__ = [
     "Lid",
     "Model",
     "ModelError",
+    "Quality",
     "Segmentation",
     "Window",
     "kernels",
     "load_model",
     "methods",
+    "normalize",
+    "quality",
     "segment",
 ]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from ellipse_level import level
 from PIL import Image
 from scipy.ndimage import binary_erosion
 from skimage.measure import regionprops
@@ -13,13 +14,6 @@ from irisfast.synthetic import Scene, random_scene, render, write_dataset
 
 SMALL = Scene(width=256, height=192, iris_radius=50)
 BARE = replace(SMALL, upper_lid=1.6, lower_lid=1.6, eye_width=7, lashes=0, glints=0)
-
-
-def level(ellipse, shape):
-    """Under 1 inside the ellipse."""
-    y, x = np.indices(shape)
-    z = (x - ellipse.x + 1j * (y - ellipse.y)) * np.exp(-1j * ellipse.angle)
-    return np.hypot(z.real / ellipse.rx, z.imag / ellipse.ry)
 
 
 @pytest.mark.parametrize("seed", range(40))

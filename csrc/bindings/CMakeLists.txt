@@ -6,6 +6,7 @@ pybind11_add_module(_core NO_EXTRAS
   module.cpp
   arguments.cpp
   geometry.cpp
+  recognition.cpp
   sampling.cpp
 )
 target_link_libraries(_core PRIVATE irisfast_core)

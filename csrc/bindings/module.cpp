@@ -9,6 +9,7 @@ namespace py = pybind11;
 namespace irisfast::bindings {
 
 void bind_geometry(py::module_ module);
+void bind_recognition(py::module_ module);
 void bind_sampling(py::module_ module);
 
 namespace {
@@ -43,6 +44,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate_error);
   bind_simd(module.def_submodule("simd"));
   bind_geometry(module.def_submodule("geometry"));
+  bind_recognition(module.def_submodule("recognition"));
   bind_sampling(module.def_submodule("sampling"));
 }
 

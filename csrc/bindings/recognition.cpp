@@ -1,0 +1,58 @@
+#include "bindings/arguments.hpp"
+#include "geometry/unwrap.hpp"
+#include "quality/statistics.hpp"
+
+namespace irisfast::bindings {
+namespace {
+
+using std::uint8_t;
+
+// Far above any matcher's sheet, and low enough that a mistaken shape is refused before it fills memory.
+constexpr py::ssize_t kMaxSheetSide = 8192;
+
+struct LabelledImage {
+  LabelledImage(py::handle image, py::handle labels) : grey(image, "image"), classes(labels, "labels") {
+    require(grey.shape(0) == classes.shape(0) && grey.shape(1) == classes.shape(1),
+            "image and labels must have the same shape");
+  }
+
+  Input<uint8_t> grey, classes;
+};
+
+}  // namespace
+
+void bind_recognition(py::module_ module) {
+  module.def(
+      "rubber_sheet",
+      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris,
+         std::pair<py::ssize_t, py::ssize_t> shape, double row_offset, bool affine) {
+        const LabelledImage in(image, labels);
+        require_between(shape.first, 1, kMaxSheetSide, "the number of rows");
+        require_between(shape.second, 1, kMaxSheetSide, "the number of columns");
+        require_between(row_offset, 0, 1, "row_offset");
+        const Output<uint8_t> sheet(shape.first, shape.second);
+        const Output<uint8_t, bool> valid(shape.first, shape.second);
+        without_gil([&] {
+          IRISFAST_DISPATCH(rubber_sheet)(in.grey.view(), in.classes.view(), pupil, iris,
+                                          {row_offset, affine}, sheet.view, valid.view);
+        });
+        return py::make_tuple(sheet.array, valid.array);
+      },
+      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "shape"_a, py::kw_only(), "row_offset"_a = 0.5,
+      "affine"_a = false, "The polar sheet between two ellipses without aliasing, and where it is iris.");
+
+  module.def(
+      "eye_statistics",
+      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, Eyelids eyelids) {
+        const LabelledImage in(image, labels);
+        const EyeStatistics s = without_gil([&] {
+          return IRISFAST_DISPATCH(eye_statistics)(in.grey.view(), in.classes.view(), pupil, iris, eyelids);
+        });
+        return py::make_tuple(s.pupil_grey, s.iris_grey, s.sclera_grey, s.usable_pixels, s.entropy,
+                              s.detail_power);
+      },
+      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "eyelids"_a,
+      "Median greys of pupil, iris and sclera, usable pixels, entropy and detail power; NaN where missing.");
+}
+
+}  // namespace irisfast::bindings

@@ -1,0 +1,16 @@
+from irisfast.arrays import Bytes, Mask
+from irisfast.shapes import Ellipse, Eyelids
+
+def rubber_sheet(
+    image: Bytes,
+    labels: Bytes,
+    pupil: Ellipse,
+    iris: Ellipse,
+    shape: tuple[int, int],
+    *,
+    row_offset: float = 0.5,
+    affine: bool = False,
+) -> tuple[Bytes, Mask]: ...
+def eye_statistics(
+    image: Bytes, labels: Bytes, pupil: Ellipse, iris: Ellipse, eyelids: Eyelids
+) -> tuple[float, float, float, float, float, float]: ...
