@@ -27,7 +27,8 @@ _LID_REACH = 1.25  # of the iris's half width
 _LINE_PER_SIDE = 1 / 400
 _NOTEBOOK_WIDTH = 320
 _OVERSAMPLING = 2  # Pillow draws lines without anti-aliasing
-_CLOSE_UP = 3.0  # iris radii across the short side of a thumbnail
+_CLOSE_UP = 6.0  # iris radii across the short side of a thumbnail
+_MOST_ZOOM = 3  # a wrong, tiny ellipse needs its surroundings
 
 
 def _blend_table() -> Bytes:
@@ -84,8 +85,8 @@ def _frame(grey: Bytes, iris: Ellipse | None, shape: tuple[int, int]) -> Window:
     """The whole image, or less of it where the iris would be too small to judge."""
     height, width = grey.shape
     step = max(height / shape[0], width / shape[1])
-    if iris and (closer := _CLOSE_UP * max(iris.extents) / min(shape)) < step / 2:
-        return Window.around(iris.x, iris.y, 2 * closer, shape)
+    if iris and (closer := _CLOSE_UP * max(iris.extents) / min(shape)) < step:
+        return Window.around(iris.x, iris.y, max(closer, step / _MOST_ZOOM), shape)
     return Window.around((width - 1) / 2, (height - 1) / 2, step, shape)
 
 

@@ -1,0 +1,90 @@
+"""What the commands share: options, progress bars, and errors as one line."""
+
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from irisfast.errors import IrisfastError
+
+Item = TypeVar("Item")
+
+EXIT_FAILED_ROWS, EXIT_WRONG_CALL, EXIT_INTERRUPTED = 1, 2, 130
+
+model_option = click.option("--model", metavar="FILE", help="A model from `irisfast train`.")
+mask_kind_option = click.option(
+    "--mask-kind",
+    default="usable",
+    show_default=True,
+    metavar="KIND",
+    help="What white means in a set that does not say: usable, visible, visible+pupil or pupil.",
+)
+
+
+class Failure(click.ClickException):
+    exit_code = EXIT_WRONG_CALL
+
+
+class Commands(click.Group):
+    """Shows an expected failure as one line, without a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        ignore_decoder_warnings()
+        try:
+            return super().invoke(ctx)
+        except IrisfastError as error:
+            raise Failure(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            place = error.filename2 or error.filename
+            raise Failure(f"{os.fsdecode(place)}: {error.strerror}" if place else str(error)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(EXIT_INTERRUPTED)
+
+
+def ignore_decoder_warnings() -> None:
+    """They name no file, and a file that cannot be used gets its own error."""
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+@contextmanager
+def needs_extra(extra: str, module: str, purpose: str) -> Iterator[None]:
+    """Turns the failure to import `module` into advice."""
+    try:
+        yield
+    except ImportError as error:
+        causes = (error, error.__cause__)
+        if not any((getattr(cause, "name", None) or "").partition(".")[0] == module for cause in causes):
+            raise
+        raise Failure(
+            f"{purpose} needs the '{extra}' extra: run pip install '.[{extra}]' in irisfast's source folder"
+        ) from error
+
+
+def check_writable(path: Path) -> None:
+    """Fails before long work, rather than after it."""
+    if path.is_dir():
+        raise Failure(f"{path} is a folder; give the name of a file")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise Failure(f"cannot write {path}: {error.strerror}") from error
+
+
+def with_progress(items: Iterable[Item], total: int) -> Iterable[Item]:
+    """Draws a bar on a terminal, and nothing into a log."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # no thread, since worker processes may be forked
+    return tqdm(items, total=total, unit=" images", leave=False, smoothing=0.05, miniters=1)

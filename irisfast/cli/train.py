@@ -1,0 +1,79 @@
+"""irisfast train"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from irisfast.cli.common import Failure, check_writable, mask_kind_option, needs_extra
+from irisfast.model_file import load_model, shipped_model
+
+if TYPE_CHECKING:
+    from irisfast.datasets import MaskKind, Sample
+
+_SHARED_PARAMETERS = (
+    click.argument("data", nargs=-1, required=True),
+    click.option(
+        "--out", required=True, type=click.Path(path_type=Path), metavar="MODEL", help="File to write."
+    ),
+    click.option("--leave-out", multiple=True, metavar="SET", help="A set not to train on. May be repeated."),
+    click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Default: 0."),
+    mask_kind_option,
+)
+
+
+@click.group()
+def train() -> None:
+    """Fit a model to labelled images, for use with --model.
+
+    DATA is a set or a folder of sets. Only the train split is used, or all of a set that has no splits.
+    """
+
+
+def _trainer(function: Callable[..., None]) -> click.Command:
+    for parameter in reversed(_SHARED_PARAMETERS):
+        function = parameter(function)
+    return train.command()(function)
+
+
+@_trainer
+def svdd(out: Path, seed: int, **selection: Any) -> None:
+    """Fit the descriptions of the pupil's and the limbus's borders."""
+    with needs_extra("svdd", "sklearn", "training the svdd method"):
+        from irisfast.training.svdd import train as fit
+    samples = _samples(**selection)
+    check_writable(out)
+    fit(samples, out, seed=seed)
+    click.echo(f"Wrote {out}")
+
+
+@_trainer
+@click.option("--steps", type=click.IntRange(min=1), metavar="N", help="Length of the training.")
+@click.option("--fine-tune", is_flag=True, help="Start from the model that comes with irisfast.")
+@click.option("--from", "start", metavar="MODEL", help="Start from this model.")
+def neural(
+    out: Path, seed: int, steps: int | None, fine_tune: bool, start: str | None, **selection: Any
+) -> None:
+    """Train the networks. After an interruption, the same command goes on where it stopped."""
+    if fine_tune and start:
+        raise Failure("give --fine-tune or --from, not both")
+    with needs_extra("neural", "torch", "training the neural method"):
+        from irisfast.training.neural import train as fit
+    weights = load_model(start) if start else shipped_model("neural") if fine_tune else None
+    samples = _samples(**selection)
+    check_writable(out)
+    fit(samples, out, steps=steps, seed=seed, start=weights)
+    click.echo(f"Wrote {out}")
+
+
+def _samples(data: tuple[str, ...], leave_out: tuple[str, ...], mask_kind: "MaskKind") -> list["Sample"]:
+    from irisfast.datasets import read_samples
+
+    samples = read_samples(*data, split="train", mask_kind=mask_kind)
+    names = {sample.set_name for sample in samples}
+    if unknown := set(leave_out) - names:
+        raise Failure(
+            f"--leave-out {min(unknown)}: the sets with training images are {', '.join(sorted(names))}"
+        )
+    return [sample for sample in samples if sample.set_name not in leave_out]
