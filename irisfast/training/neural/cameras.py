@@ -1,0 +1,94 @@
+"""Makes a picture look as if another camera took it. Grey values are floats from about 0 to 1."""
+
+from functools import cache
+
+import numpy as np
+
+from irisfast.arrays import Floats
+from irisfast.network import INPUT_UNIT
+
+
+def chance(rng: np.random.Generator, share: float) -> bool:
+    return bool(rng.random() < share)
+
+
+def spread_by(rng: np.random.Generator, factor: float) -> float:
+    """Between 1 / factor and factor."""
+    return float(factor ** rng.uniform(-1, 1))
+
+
+def blurred(grey: Floats, passes: int = 1) -> Floats:
+    """Each pass is a binomial filter, with holes that widen to reach far at little cost."""
+    for gap in (1, 1, 2, 3)[:passes]:
+        for _ in range(2):
+            padded = np.concatenate([grey[:gap], grey, grey[-gap:]])
+            grey = (0.25 * (padded[: -2 * gap] + padded[2 * gap :]) + 0.5 * grey).T
+    return grey
+
+
+def noise(rng: np.random.Generator, shape: tuple[int, ...], grain: int) -> Floats:
+    """Of unit variance; `grain` runs from 0 (white) to 5 (clouds). It is cut from a fixed sheet."""
+    sheet = _noise_sheet(grain)
+    top, left = rng.integers(len(sheet) - max(shape), size=2)
+    return sheet[top : top + shape[0], left : left + shape[1]]
+
+
+@cache
+def _noise_sheet(grain: int) -> Floats:
+    side, sigma = 1024, (0, 0.7, 1.5, 4, 10, 25)[grain]
+    frequency = np.hypot(np.fft.fftfreq(side)[:, None], np.fft.rfftfreq(side))
+    white = np.fft.rfft2(np.random.default_rng(grain).normal(size=(side, side)))
+    sheet = np.fft.irfft2(white * np.exp(-2 * (np.pi * sigma * frequency) ** 2))
+    result: Floats = (sheet / sheet.std()).astype(np.float32)
+    return result
+
+
+def retone(grey: Floats, rng: np.random.Generator) -> Floats:
+    """Other light, and another response to it."""
+    if chance(rng, 0.5):
+        grey = grey * np.exp(rng.uniform(0, 0.25) * noise(rng, grey.shape, int(rng.choice([4, 5, 5]))))
+    levels = np.linspace(0, 1, 1024)
+    curve = levels ** spread_by(rng, 1.9)
+    if chance(rng, 0.45):
+        knots = np.r_[0, np.exp(rng.normal(0, 0.65, 6)).cumsum()]
+        curve = np.interp(curve, np.linspace(0, 1, len(knots)), knots / knots[-1])
+    if chance(rng, 0.12):
+        curve = np.minimum(curve * rng.uniform(1, 1.5), 1)
+    toned: Floats = curve.astype(np.float32).take((grey * 1023).astype(np.intp), mode="clip")
+    return toned
+
+
+def add_glints(grey: Floats, rng: np.random.Generator, x: float, y: float, radius: float) -> Floats:
+    """Paints reflections near (x, y) in place, and returns where they spoil the picture."""
+    spoilt = np.zeros_like(grey)
+    for _ in range(rng.integers(1, 5)):
+        size = radius * 0.06 * spread_by(rng, 2.5) * (2.5 if chance(rng, 0.12) else 1)
+        cx, cy = rng.normal((x, y), 0.55 * radius).tolist()
+        reach = 3 * size + 1
+        patch = tuple(slice(max(0, int(c - reach)), max(0, int(c + reach) + 1)) for c in (cy, cx))
+        rows, columns = (np.arange(side, dtype=np.float32)[s] for side, s in zip(grey.shape, patch, strict=True))
+        u, v = (columns - cx) / size, (rows[:, None] - cy) / (size * spread_by(rng, 1.5))
+        distance = np.hypot(u + rng.normal(0, 0.3) * v, v)
+        opacity = (0.5 + (1 - distance) * rng.uniform(0.7, 4)).clip(0, 1) * min(1, rng.uniform(0.5, 2))
+        grey[patch] += opacity * (1 - grey[patch])
+        spoilt[patch] = np.maximum(spoilt[patch], (4 * opacity - 0.6).clip(0, 1))
+    return spoilt
+
+
+def capture(grey: Floats, rng: np.random.Generator, most_blur: int) -> Floats:
+    """Focus and sensor noise, then the standardising that the core does."""
+    if chance(rng, 0.3):
+        grey = blurred(grey, int(rng.integers(1, most_blur + 1)))
+    elif chance(rng, 0.5):
+        grey = grey + rng.uniform(0, 1.5) * (grey - blurred(grey))
+    if chance(rng, 0.6):
+        strength = _spread(grey - grey.mean()) * 0.05 * spread_by(rng, 5)
+        grey = grey + strength * noise(rng, grey.shape, int(rng.choice([0, 0, 1, 1, 2])))
+    centred = grey - grey.mean()
+    standard: Floats = (centred / _spread(centred)).clip(-128 * INPUT_UNIT, 127 * INPUT_UNIT)
+    return standard
+
+
+def _spread(centred: Floats) -> float:
+    """The mean deviation, which glints move less than the standard deviation, scaled to match it."""
+    return 1.25 * float(abs(centred).mean()) + 0.5 / 255

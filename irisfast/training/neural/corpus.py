@@ -1,0 +1,58 @@
+"""All the examples of a run, and how often each kind is drawn."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from tqdm import tqdm
+
+from irisfast.datasets import Sample
+from irisfast.errors import DataError
+from irisfast.training.neural.examples import Example
+from irisfast.training.neural.labelled import has_truth, labelled_example, skin_example
+from irisfast.training.neural.rendered import clutter_example, rendered_example
+
+REAL, RENDERED, SKIN, CLUTTER = 0.66, 0.26, 0.04, 0.04
+# Masks without lashes are rare and teach the most; a pupil alone teaches the least.
+MASK_KIND_WEIGHTS = {"usable": 2.0, "pupil": 0.35}
+
+
+@dataclass(frozen=True)
+class Mixture:
+    groups: list[tuple[float, list[Example]]]
+
+    def draw(self, rng: np.random.Generator, count: int) -> list[Example]:
+        groups = [group for group in self.groups if group[1]]
+        shares = np.array([share for share, _ in groups])
+        chosen = [groups[i][1] for i in rng.choice(len(groups), count, p=shares / shares.sum())]
+        return [examples[rng.integers(len(examples))] for examples in chosen]
+
+
+def build_corpus(samples: Sequence[Sample], rendered: int, seed: int) -> tuple[Mixture, Mixture]:
+    """The locator's examples and the segmenter's."""
+    sets: dict[tuple[str, float], list[Example]] = defaultdict(list)
+    for sample in tqdm([each for each in samples if has_truth(each)], "reading", disable=None):
+        if example := labelled_example(sample):
+            sets[sample.set_name, MASK_KIND_WEIGHTS.get(sample.mask_kind or "", 1)].append(example)
+    if not sets:
+        raise DataError(
+            "no training image has usable truth: it needs a mask (masks/, or the columns mask and mask_kind) "
+            "or an ellipse (the columns pupil_x ... pupil_angle, or iris_x ... iris_angle)"
+        )
+    # The square root keeps a large set from drowning the other cameras.
+    weights = {key: key[1] * math.sqrt(len(examples)) for key, examples in sets.items()}
+    real = [(REAL * weights[key] / sum(weights.values()), examples) for key, examples in sets.items()]
+
+    rng = np.random.default_rng(seed)
+
+    def many(what: str, count: int, make: Callable[[], Example | None]) -> list[Example]:
+        return [example for _ in tqdm(range(count), what, disable=None) if (example := make())]
+
+    skin = many("skin", rendered // 3, lambda: skin_example(Mixture(real).draw(rng, 1)[0], rng))
+    clutter = many("clutter", rendered // 4, lambda: clutter_example(rng))
+    wide = many("wide eyes", rendered // 2, lambda: rendered_example(rng, wide=True))
+    close = many("close eyes", rendered, lambda: rendered_example(rng, wide=False))
+    common = [*real, (SKIN, skin), (CLUTTER, clutter)]
+    return Mixture([*common, (RENDERED, wide)]), Mixture([*common, (RENDERED, close)])

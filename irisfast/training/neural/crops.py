@@ -1,0 +1,139 @@
+"""What the segmenter learns from: augmented crops, their targets, and the gradient of its loss."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from irisfast import network
+from irisfast.arrays import Doubles, Floats
+from irisfast.network import CLOSED, CROP, CROP_REACH, LIMBUS_MAP, OPEN, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
+from irisfast.training.neural.cameras import add_glints, blurred, capture, chance, noise, retone, spread_by
+from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example
+from irisfast.training.neural.warps import Positions, Viewpoint, offsets, sample
+
+HALF = CROP // 2
+IRIS_ON_TILE = 2 * TILE_RADIUS / TILE  # the tile runs from -1 to 1
+MAP_WEIGHTS = torch.tensor([1.5, 1, 1, 0.4] + [0.25] * 8)[:, None, None]
+VERDICT_WEIGHT = 0.03
+AGREEMENT_WEIGHT = 0.3
+PAINTED_LID, PAINTED_SCLERA = 128 / 255, 200 / 255
+
+
+class Crop(NamedTuple):
+    image: Floats
+    targets: Floats  # for the segmenter's 12 map channels
+    weights: Floats
+    verdict: int
+
+
+def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
+    viewpoint = Viewpoint.random(rng)
+    # The locator is a little off, and now and then far off.
+    slip = 2.5 if chance(rng, 0.12) else 1
+    pixel = IRIS_ON_TILE * CROP_REACH / HALF * float(np.exp(rng.normal(0, 0.06 * slip)))
+    shift = complex(*rng.normal(0, 0.06 * slip * IRIS_ON_TILE, 2))
+    fine, half = offsets(CROP, CROP), 2 * offsets(HALF, HALF)
+
+    framed, in_frame = fine, np.float32(1)
+    if chance(rng, 0.2):
+        low, high = (sign * complex(*_frame_margins(rng)) for sign in (-1, 1))
+        framed = fine.real.clip(low.real, high.real) + 1j * fine.imag.clip(low.imag, high.imag)
+        in_frame = (framed == fine)[::2, ::2].astype(np.float32)
+    on_fine, on_half = (viewpoint(grid) * pixel + shift for grid in (framed, half))
+
+    pupil, limbus = sample(example.outlines, on_half)
+    verdict = example.verdict
+    if example.lids is not None and chance(rng, 0.4):
+        upper, lower = rng.uniform(0, 0.55), rng.choice([0, rng.uniform(0, 0.25)])
+        if chance(rng, 0.06):
+            upper, verdict = 1 - lower, CLOSED
+        on_fine, on_half = (_narrowed(grid, example.lids, upper, lower) for grid in (on_fine, on_half))
+    grey, lashes, glints, cover_known = sample(example.fine, on_fine)
+    visible, visible_known, opening, opening_known = sample(example.openings, on_half)
+
+    if visible_known.any() and verdict == OPEN:
+        _recolour(grey, rng, visible, pupil if example.known[0] else None)
+    grey = retone(grey, rng)
+    if chance(rng, 0.35):
+        spoilt = add_glints(grey, rng, HALF, HALF, HALF / CROP_REACH)
+        glints, cover_known = np.maximum(glints, spoilt), np.maximum(cover_known, spoilt)
+    if example.lids is not None and chance(rng, 0.04):
+        grey += (1 - _doubled(limbus)) * (PAINTED_SCLERA - grey)
+        grey += (1 - _doubled(opening)) * (PAINTED_LID - grey)
+
+    weights = np.empty((12, HALF, HALF), np.float32)
+    weights[PUPIL_MAP], weights[LIMBUS_MAP] = example.known
+    weights[VISIBLE_MAP], weights[OPENING_MAP] = visible_known, opening_known
+    weights[network.LASH_MAP] = weights[network.GLINT_MAP] = _in_cells(cover_known)
+    weights[VISIBLE_MAP:] *= in_frame
+    targets = np.concatenate([[pupil, limbus, visible, opening], _in_cells(lashes), _in_cells(glints)])
+    return Crop(capture(grey, rng, most_blur=4), targets, weights * (verdict == OPEN), verdict)
+
+
+def _frame_margins(rng: np.random.Generator) -> Doubles:
+    """From the crop's middle to a side of the frame, across and down. A few cut the iris."""
+    return HALF / CROP_REACH * (rng.uniform(0.3, 1.2, 2) if chance(rng, 0.2) else rng.uniform((0.95, 0.7), 1.6))
+
+
+def _narrowed(positions: Positions, lids: Doubles, upper_share: float, lower_share: float) -> Positions:
+    """Slides the real lids over the iris, by shares of the gap between them."""
+    columns = ((positions.real + 1) * (TILE / 2)).astype(np.intp)
+    upper, lower = ((lids + 0.5) * (2 / TILE) - 1).astype(np.float32).take(columns, 1, mode="clip")
+    gap, margin = np.maximum(lower - upper, 0), 0.04 * IRIS_ON_TILE  # the margin keeps the lid's edge
+    down, up, y = float(upper_share) * gap, float(lower_share) * gap, positions.imag
+    moved = positions.copy()
+    moved.imag = np.where(y < upper + down + margin, y - down, np.where(y > lower - up - margin, y + up, y))
+    return moved
+
+
+def _recolour(grey: Floats, rng: np.random.Generator, visible: Floats, pupil: Floats | None) -> None:
+    """Darker or lighter irises, fainter pupils and blotchy skin, in place."""
+    if chance(rng, 0.2):
+        grey *= 1 + (rng.uniform(0.4, 1.15) - 1) * _doubled(blurred(visible))
+    if chance(rng, 0.15):
+        grey *= 1 + rng.uniform(0, 0.12) * noise(rng, grey.shape, int(rng.integers(1, 4))) * (1 - _doubled(visible))
+    if pupil is not None and chance(rng, 0.2):
+        hole = _doubled(pupil * visible)
+        ring = _doubled(visible) - hole
+        gap = np.vdot(grey, ring) / (ring.sum() + 1) - np.vdot(grey, hole) / (hole.sum() + 1)
+        grey += rng.uniform(0, 0.75) * gap * hole
+    if chance(rng, 0.3):
+        grey *= spread_by(rng, 2.5) ** 0.5 * 0.7  # so that false glints outshine the rest, as on dim cameras
+
+
+def _doubled(plane: Floats) -> Floats:
+    return blurred(plane.repeat(2, 0).repeat(2, 1))
+
+
+def _in_cells(plane: Floats) -> Floats:
+    return plane.reshape(HALF, 2, HALF, 2).transpose(1, 3, 0, 2).reshape(4, HALF, HALF)
+
+
+def crop_loss(outputs: list[Tensor], targets: Tensor, weights: Tensor, verdicts: Tensor) -> float:
+    """Backpropagates the loss, and returns the maps' mean error.
+
+    The gradient of the maps' cross-entropy is written out, at a third of the cost of autograd.
+    """
+    verdict, maps = outputs
+    verdict_loss = torch.nn.functional.cross_entropy(verdict[:, :3].float().mean((2, 3)), verdicts)
+    with torch.no_grad():
+        chances = maps[:, :12].to(torch.float32, memory_format=torch.contiguous_format).sigmoid_()
+        error = (chances - targets).mul_(weights)
+        mean_error = float(error[:, :4].abs().mean())
+
+        # Visible iris is limbus times opening. That teaches the maps which a set does not mark.
+        limbus, visible, opening = chances[:, LIMBUS_MAP], chances[:, VISIBLE_MAP], chances[:, OPENING_MAP]
+        has_limbus = weights[:, LIMBUS_MAP]
+        both, lacks_limbus = limbus * opening, weights[:, VISIBLE_MAP] * (1 - has_limbus)
+        pull = AGREEMENT_WEIGHT * lacks_limbus * (both - targets[:, VISIBLE_MAP]) / (1.001 - both)
+        error[:, LIMBUS_MAP] += pull * (1 - limbus)
+        error[:, OPENING_MAP] += pull * (1 - opening)
+        lacks_mask = has_limbus * (weights[:, VISIBLE_MAP].amax((1, 2), keepdim=True) == 0)
+        error[:, VISIBLE_MAP] += AGREEMENT_WEIGHT * lacks_mask * (visible - targets[:, LIMBUS_MAP] * opening)
+
+        gradient = torch.zeros_like(maps)
+        gradient[:, :12] = error.mul_(MAP_WEIGHTS / (len(maps) * HALF**2))
+    torch.autograd.backward([maps, VERDICT_WEIGHT * verdict_loss], [gradient, torch.ones(())])
+    return mean_error

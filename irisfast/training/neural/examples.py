@@ -1,0 +1,105 @@
+"""One training example: a picture, and whatever truth it has, on a tile around the iris."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from irisfast import kernels
+from irisfast.arrays import Bytes, Doubles, Mask
+from irisfast.network import OPEN
+from irisfast.shapes import Ellipse, Window
+
+TILE = 224
+TILE_RADIUS = 56  # of the iris on the tile, a little over its size in the segmenter's crop
+LARGEST_FRAME_RADIUS = 64  # the locator never sees a larger iris
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """Masks of the picture's size. None is unknown, as is everything outside a `..._known` mask."""
+
+    pupil: Ellipse | None = None
+    limbus: Ellipse | None = None
+    visible: Mask | None = None  # between the lids, pupil included
+    visible_known: Mask | None = None
+    opening: Mask | None = None
+    lashes: Mask | None = None
+    glints: Mask | None = None
+    cover_known: Mask | None = None  # where `lashes` and `glints` hold
+    lids: tuple[Doubles, Doubles] | None = None  # the rows of both lids in each column
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    verdict: int
+    frame: Bytes  # the whole picture, small
+    place: Ellipse  # a circle round the iris in `frame`
+    sized: bool  # whether the circle's radius is more than a guess
+    fine: Bytes  # 4 x TILE x TILE: grey, lashes, glints, where those two are known
+    outlines: Bytes  # at half the size: pupil, limbus
+    openings: Bytes  # at half the size: visible, where that is known, opening, where that is known
+    known: tuple[bool, bool]  # for the outlines
+    lids: Doubles | None  # 2 x TILE rows
+
+
+def ellipse_depth(ellipse: Ellipse, shape: tuple[int, ...]) -> Doubles:
+    """About how many pixels inside the ellipse each pixel lies."""
+    y, x = np.ogrid[: shape[0], : shape[1]]
+    z = (x - ellipse.x + 1j * (y - ellipse.y)) * np.exp(-1j * ellipse.angle)
+    depth: Doubles = (1 - np.hypot(z.real / ellipse.rx, z.imag / ellipse.ry)) * ellipse.radius
+    return depth
+
+
+def make_example(grey: Bytes, place: Ellipse, truth: Truth, verdict: int = OPEN, sized: bool = True) -> Example:
+    """`place` is a circle round the iris, or round the spot that the verdict is about."""
+    step = place.rx / TILE_RADIUS
+    fine_shape, half_shape = (TILE, TILE), (TILE // 2, TILE // 2)
+    fine = Window.around(place.x, place.y, step, fine_shape)
+    half = Window.around(place.x, place.y, 2 * step, half_shape)
+
+    def tiled(mask: NDArray[Any] | None, window: Window, shape: tuple[int, int], outside: str) -> Bytes:
+        if mask is None:
+            return np.zeros(shape, np.uint8)
+        padded = np.pad(mask * np.uint8(255), 1, "edge" if outside == "edge" else "constant")
+        return kernels.resample(padded, Window(window.x + 1, window.y + 1, window.step), shape)
+
+    def outline(ellipse: Ellipse | None) -> Bytes:
+        if ellipse is None:
+            return np.zeros(half_shape, np.uint8)
+        depth = ellipse_depth(half.inverse().ellipse_to_input(ellipse), half_shape)
+        return np.rint(255 * (depth + 0.5).clip(0, 1)).astype(np.uint8)
+
+    def known(mask: Mask | None, where: Mask | None = None) -> Mask | None:
+        return None if mask is None else np.ones_like(mask) if where is None else where
+
+    covers = [tiled(mask, fine, fine_shape, "zero") for mask in (truth.lashes, truth.glints, truth.cover_known)]
+    openings = [
+        tiled(truth.visible, half, half_shape, "edge"),
+        tiled(known(truth.visible, truth.visible_known), half, half_shape, "zero"),
+        tiled(truth.opening, half, half_shape, "edge"),
+        tiled(known(truth.opening), half, half_shape, "zero"),
+    ]
+    lids = None
+    if truth.lids is not None:
+        columns = fine.x + step * np.arange(TILE)
+        lids = (np.array([np.interp(columns, np.arange(len(lid)), lid) for lid in truth.lids]) - fine.y) / step
+
+    shrink = max(1, place.rx / LARGEST_FRAME_RADIUS)
+    small = Window((shrink - 1) / 2, (shrink - 1) / 2, shrink)
+    return Example(
+        verdict=verdict,
+        frame=kernels.resample(grey, small, (max(1, int(len(grey) / shrink)), max(1, int(grey.shape[1] / shrink)))),
+        place=small.inverse().ellipse_to_input(place),
+        sized=sized,
+        fine=np.stack([kernels.resample(grey, fine, fine_shape), *covers]),
+        outlines=np.stack([outline(truth.pupil), outline(truth.limbus)]),
+        openings=np.stack(openings),
+        known=(truth.pupil is not None, truth.limbus is not None),
+        lids=lids,
+    )
+
+
+def circle(x: float, y: float, radius: float) -> Ellipse:
+    return Ellipse(float(x), float(y), float(radius), float(radius))

@@ -1,0 +1,154 @@
+"""Examples from real images. Sets differ in what they mark, so each map learns only what is known."""
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+from irisfast import kernels
+from irisfast.arrays import Bytes, Doubles, Mask
+from irisfast.datasets import Sample
+from irisfast.image import as_grey
+from irisfast.network import NO_EYE
+from irisfast.shapes import Ellipse, Window
+from irisfast.training.neural.examples import Example, Truth, circle, ellipse_depth, make_example
+
+IRIS_PER_PUPIL = 2.7  # stands in for the iris's size where a set marks only the pupil
+LASH_REACH = 0.35  # in iris radii: how far above a usable mask the lid may be
+MIN_MASK_PIXELS = 20
+
+
+def has_truth(sample: Sample) -> bool:
+    return bool(sample.mask or sample.iris or sample.pupil)
+
+
+def labelled_example(sample: Sample) -> Example | None:
+    """None where the truth marks nothing."""
+    grey = as_grey(sample.image)
+    pupil, limbus = sample.pupil, sample.iris
+    mask = sample.read_mask() if sample.mask else None
+    if mask is not None and mask.sum() < MIN_MASK_PIXELS:
+        mask = None
+    if mask is not None and sample.mask_kind == "pupil":
+        pupil, mask = pupil or _moment_ellipse(mask), None
+    visible = None if mask is None else _filled(mask)
+    if mask is not None and visible is not None and not pupil:
+        pupil = _pupil_in_hole(mask, visible)
+
+    if limbus:
+        place = circle(limbus.x, limbus.y, max(limbus.rx, limbus.ry))
+    elif visible is not None:
+        rows, columns = np.nonzero(visible)
+        middle = pupil.y if pupil else (rows.min() + rows.max()) / 2
+        place = circle((columns.min() + columns.max()) / 2, middle, max(np.ptp(rows), np.ptp(columns)) / 2)
+    elif pupil:
+        place = circle(pupil.x, pupil.y, IRIS_PER_PUPIL * max(pupil.rx, pupil.ry))
+    else:
+        return None
+
+    lids = _lid_rows(sample, grey.shape[1])
+    y = np.arange(len(grey))[:, None]
+    opening = None if lids is None else (lids[0] < y) & (y < lids[1])
+    visible_known = lashes = glints = cover_known = None
+    inside = visible if visible is not None else ellipse_depth(limbus, grey.shape) > 0 if limbus else None
+    if inside is not None and inside.any():
+        ring = inside & (ellipse_depth(pupil, grey.shape) < -1) if pupil else inside
+        dark, bright, glints = _specks(grey, inside, place.rx)
+        if mask is not None and sample.mask_kind == "usable":
+            # A usable mask stops below the lashes, and does not say where the lid is.
+            above = _filled_upwards(inside, round(LASH_REACH * place.rx)) & ~inside & (y < place.y)
+            above &= ~bright  # that is the lid's skin
+            visible_known, covered = ~above, (ring | above) & ~mask
+            glints = covered & bright
+            lashes, cover_known = covered & ~bright, mask | covered
+        else:
+            # Such a set marks no lashes, so only iris that is plainly clear or plainly a glint counts.
+            lashes, cover_known = np.zeros_like(inside), ring & (glints | ~(dark | bright))
+    truth = Truth(pupil, limbus, visible, visible_known, opening, lashes, glints, cover_known, lids)
+    return make_example(grey, place, truth, sized=bool(limbus) or visible is not None)
+
+
+def skin_example(eye: Example, rng: np.random.Generator) -> Example | None:
+    """A part of the picture that is clear of the iris, if a few tries find one."""
+    height, width = eye.frame.shape
+    for _ in range(20):
+        rows, columns = (int(side * rng.uniform(0.2, 0.9)) for side in (height, width))
+        top, left = int(rng.integers(height - rows + 1)), int(rng.integers(width - columns + 1))
+        gaps = abs(left + columns / 2 - eye.place.x) - columns / 2, abs(top + rows / 2 - eye.place.y) - rows / 2
+        if max(gaps) > eye.place.rx and min(rows, columns) >= 24:
+            return no_eye_example(eye.frame[top : top + rows, left : left + columns], rng)
+    return None
+
+
+def no_eye_example(grey: Bytes, rng: np.random.Generator) -> Example:
+    height, width = grey.shape
+    x, y = rng.uniform(0.15, 0.85, 2) * (width, height)
+    return make_example(grey, circle(x, y, min(height, width) * rng.uniform(0.12, 0.5)), Truth(), NO_EYE)
+
+
+def _lid_rows(sample: Sample, width: int) -> tuple[Doubles, Doubles] | None:
+    upper, lower = sample.upper_lid, sample.lower_lid
+    if not (upper and lower):
+        return None
+    rise, fall = (np.sqrt((c.radius**2 - (np.arange(width) - c.x) ** 2).clip(0)) for c in (upper, lower))
+    return upper.y - rise, lower.y + fall
+
+
+def _between(mask: Mask) -> Mask:
+    spanned: Mask = np.maximum.accumulate(mask, 1) & np.maximum.accumulate(mask[:, ::-1], 1)[:, ::-1]
+    return spanned
+
+
+def _filled(mask: Mask) -> Mask:
+    """The iris between the lids is close to convex, so filling rows and columns restores the pupil."""
+    return _between(_between(mask).T).T
+
+
+def _filled_upwards(mask: Mask, rows: int) -> Mask:
+    below = np.pad(mask, ((0, rows), (0, 0)))[::-1].cumsum(0)[::-1]
+    reached: Mask = below[: len(mask)] > below[rows:]
+    return reached
+
+
+def _moment_ellipse(mask: Mask) -> Ellipse:
+    rows, columns = np.nonzero(mask)
+    variances, axes = np.linalg.eigh(np.cov(columns, rows) + np.eye(2) / 12)
+    rx, ry = 2 * np.sqrt(variances)
+    return Ellipse(columns.mean(), rows.mean(), rx, ry, np.arctan2(axes[1, 0], axes[0, 0]))
+
+
+def _pupil_in_hole(mask: Mask, visible: Mask) -> Ellipse | None:
+    """The pupil of a mask that leaves it out. Lashes make holes too, but thinner ones."""
+    core, depth = visible & ~mask, 0
+    while (thinner := core[1:-1, 1:-1] & core[:-2, 1:-1] & core[2:, 1:-1] & core[1:-1, :-2] & core[1:-1, 2:]).any():
+        core, depth = thinner, depth + 1
+    if depth < 3:
+        return None
+    y, x = np.argwhere(core)[core.sum() // 2] + depth
+    reach, steps, rays = 3 * depth, 12 * depth, 90
+    hits = kernels.unwrap(mask * np.uint8(255), circle(x, y, 0.01), circle(x, y, reach), (steps, rays)) > 127
+    directions = 2 * np.pi * np.arange(rays) / rays
+    points = (x + 1j * y + hits.argmax(0) * reach / steps * np.exp(1j * directions))[hits.any(0)]
+    tolerance = 0.5 + 0.05 * depth
+    pupil = kernels.fit_ellipse_robust(np.c_[points.real, points.imag], tolerance=tolerance)
+    if pupil is None:
+        return None
+    fitted = pupil.points(np.angle(points - pupil.x - 1j * pupil.y)) @ [1, 1j]
+    return pupil if (abs(fitted - points) < tolerance).sum() > 0.45 * rays else None
+
+
+def _specks(grey: Bytes, iris: Mask, radius: float) -> tuple[Mask, Mask, Mask]:
+    """Where there may be a lash, where there may be a glint, and where there surely is a glint."""
+    step = max(1, radius / 12)
+    small = kernels.resample(grey, Window(0, 0, step), (int(len(grey) / step) + 1, int(grey.shape[1] / step) + 1))
+    median = np.asarray(Image.fromarray(small).filter(ImageFilter.MedianFilter(5)))
+    around = kernels.resample(median, Window(0, 0, 1 / step), (len(grey), grey.shape[1]))
+    excess = grey.astype(np.float32) - around
+    level, spread = np.median(grey[iris]), np.median(abs(excess[iris])) + 0.5
+    dark = (excess < -4 * spread) | (grey < 0.65 * level)
+    bright = (excess > 5 * spread) | (grey > level + 0.35 * (255 - level))
+    return _grown(dark), _grown(bright), (grey > level + 0.6 * (255 - level)) & (excess > 10 * spread)
+
+
+def _grown(mask: Mask) -> Mask:
+    wider = mask | np.roll(mask, 1, 1) | np.roll(mask, -1, 1)
+    grown: Mask = wider | np.roll(wider, 1, 0) | np.roll(wider, -1, 0)
+    return grown

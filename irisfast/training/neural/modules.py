@@ -1,0 +1,89 @@
+"""The two networks in PyTorch."""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from irisfast.network import DOWN, OUTPUT, SAME, UP
+
+
+@dataclass(frozen=True)
+class Layer:
+    """`source` and `skip` count tensors as StoredLayer does."""
+
+    kind: int
+    inputs: int
+    outputs: int
+    source: int
+    skip: int = 0
+
+
+def u_net(patch: int, widths: tuple[int, ...], rises: int, verdict: bool) -> list[Layer]:
+    """An encoder that halves the size for each width after the first, and a decoder of `rises` steps.
+
+    The first layer sees each square of `patch` x `patch` pixels as the channels of one cell. Widths
+    are multiples of 16, the outputs' too, because that is what fills the core's vectors.
+    """
+    layers: list[Layer] = []
+    channels = [patch**2]
+
+    def add(kind: int, outputs: int, source: int | None = None, skip: int = 0) -> int:
+        source = len(layers) if source is None else source
+        layers.append(Layer(kind, channels[source], outputs, source, skip))
+        channels.append(outputs)
+        return len(layers)
+
+    stages = [add(SAME, widths[0])]
+    for width in widths[1:]:
+        add(DOWN, width)
+        stages.append(add(SAME, width))
+    top = stages.pop()
+    if verdict:
+        add(OUTPUT, 16)
+    else:
+        top = add(SAME, widths[-1])
+    for skip in stages[::-1][:rises]:
+        add(UP, channels[skip], top, skip)
+        top = add(SAME, channels[skip])
+    add(OUTPUT, 16)
+    return layers
+
+
+LOCATOR = u_net(4, (32, 48, 64), rises=1, verdict=False)
+SEGMENTER = u_net(2, (16, 32, 48, 64, 96), rises=4, verdict=True)
+
+
+def _convolution(layer: Layer) -> nn.Module:
+    if layer.kind == OUTPUT:
+        return nn.Conv2d(layer.inputs, layer.outputs, 1)
+    if layer.kind == UP:
+        return nn.ConvTranspose2d(layer.inputs, layer.outputs, 2, 2, bias=False)
+    return nn.Conv2d(layer.inputs, layer.outputs, 3, 2 if layer.kind == DOWN else 1, 1, bias=False)
+
+
+class Network(nn.Module):
+    def __init__(self, layers: list[Layer]) -> None:
+        super().__init__()
+        self.layers = layers
+        self.convolutions = nn.ModuleList(map(_convolution, layers))
+        self.norms = nn.ModuleList(
+            nn.Identity() if layer.kind == OUTPUT else nn.BatchNorm2d(layer.outputs) for layer in layers
+        )
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def tensors(self, images: Tensor) -> list[Tensor]:
+        """The input and every layer's activations, for standardised Nx1xHxW images."""
+        cells = nn.functional.pixel_unshuffle(images, math.isqrt(self.layers[0].inputs))
+        tensors = [cells.contiguous(memory_format=torch.channels_last)]
+        for layer, convolution, norm in zip(self.layers, self.convolutions, self.norms, strict=True):
+            x = norm(convolution(tensors[layer.source]))
+            if layer.skip:
+                x = x.add_(tensors[layer.skip])
+            tensors.append(x if layer.kind == OUTPUT else x.relu_())
+        return tensors
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        tensors = self.tensors(images)[1:]
+        return [x for layer, x in zip(self.layers, tensors, strict=True) if layer.kind == OUTPUT]

@@ -1,0 +1,112 @@
+"""Examples that are drawn, for what the real sets lack: hard eyes, closed eyes and no eye at all."""
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from irisfast.arrays import Bytes, Doubles
+from irisfast.image import as_grey
+from irisfast.network import CLOSED, NO_EYE
+from irisfast.results import BACKGROUND, PUPIL, SPECULAR
+from irisfast.synthetic import random_scene, render
+from irisfast.training.neural.cameras import spread_by
+from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example, Truth, circle, make_example
+from irisfast.training.neural.labelled import no_eye_example
+
+CLOSED_SHARE = 0.07
+# Between these shares of the iris in view, either verdict is fair.
+SHUT_BELOW, OPEN_ABOVE = 0.01, 0.1
+
+
+def rendered_example(rng: np.random.Generator, wide: bool) -> Example:
+    """A close view for the segmenter, or a `wide` one with the eye's surroundings for the locator."""
+    while True:
+        closure = 1 if rng.random() < CLOSED_SHARE else rng.choice([0, rng.uniform(0, 0.5)], p=[0.8, 0.2])
+        view = {"width": TILE, "height": TILE, "iris_radius": TILE_RADIUS, "centre": (TILE / 2, TILE / 2)}
+        if wide:
+            view = {"width": 192, "height": 144, "iris_radius": 19 * spread_by(rng, 2.4)}
+        scene = random_scene(rng, closure=float(closure), **view)
+        eye = render(scene)
+        grey, truth = as_grey(eye.image), eye.truth
+        in_view = truth.visible.sum() / (np.pi * truth.iris.radius**2) if truth else 0
+        if truth is None or in_view < SHUT_BELOW:
+            assert scene.centre is not None
+            place = circle(scene.centre[0], scene.centre[1] + scene.iris_radius / 2, scene.iris_radius)
+            return make_example(grey, place, Truth(), CLOSED)
+        if in_view > OPEN_ABOVE:
+            visible = truth.labels != BACKGROUND
+            known = Truth(
+                pupil=truth.pupil,
+                limbus=truth.iris,
+                visible=visible,
+                opening=eye.opening,
+                lashes=eye.lashes,
+                glints=truth.labels == SPECULAR,
+                cover_known=visible & (truth.labels != PUPIL),
+            )
+            return make_example(grey, circle(truth.iris.x, truth.iris.y, max(truth.iris.rx, truth.iris.ry)), known)
+
+
+def clutter_example(rng: np.random.Generator) -> Example:
+    """Overlapping shapes of all sizes, which have the statistics of photographs; or print; or noise.
+
+    Half of them hold something round where the segmenter looks, since the locator picks such spots.
+    """
+    side = TILE
+    picture = Image.fromarray(_clouds(rng, side))
+    style = rng.integers(4)
+    if style == 0:
+        _draw_print(picture, rng)
+    elif style < 3:
+        _draw_leaves(picture, rng)
+    place = circle(*rng.uniform(0.35, 0.65, 2) * side, side * rng.uniform(0.08, 0.3))
+    has_disc = rng.random() < 0.5
+    if has_disc:
+        x, y, radius, squeeze = place.x, place.y, place.rx, rng.choice([1, rng.uniform(0.6, 1)])
+        for _ in range(rng.integers(1, 4)):
+            box = x - radius, y - radius * squeeze, x + radius, y + radius * squeeze
+            ImageDraw.Draw(picture).ellipse(box, int(rng.integers(256) * rng.uniform(0.3, 1)))
+            radius *= rng.uniform(0.25, 0.8)
+            x, y = rng.normal((x, y), 0.1 * radius)
+    pixels: Doubles = np.asarray(picture) + rng.uniform(0, 0.5) ** 2 * (_clouds(rng, side) - 128.0)
+    grey = pixels.clip(0, 255).astype(np.uint8)
+    return make_example(grey, place, Truth(), NO_EYE) if has_disc else no_eye_example(grey, rng)
+
+
+def _clouds(rng: np.random.Generator, side: int) -> Bytes:
+    """Noise from white to very smooth, sometimes streaked or flat."""
+    fy, fx = np.fft.fftfreq(side)[:, None], np.fft.rfftfreq(side)
+    frequency = np.hypot(fx * np.exp(rng.normal(0, 0.7)), fy + fx * rng.normal(0, 0.5)) + 1 / side
+    spectrum = np.exp(2j * np.pi * rng.random(frequency.shape)) / frequency ** rng.uniform(0, 2.5)
+    field = np.fft.irfft2(spectrum, (side, side))
+    contrast = rng.choice([0, rng.uniform(3, 60)], p=[0.2, 0.8])
+    clouds: Bytes = (rng.uniform(50, 230) + contrast * field / field.std()).clip(0, 255).astype(np.uint8)
+    return clouds
+
+
+def _draw_leaves(picture: Image.Image, rng: np.random.Generator) -> None:
+    side = picture.width
+    for _ in range(int(np.exp(rng.uniform(1, 5.5)))):
+        size = int(min(4 / rng.random() ** 0.8, side)) + 2
+        stencil = Image.new("L", (size, size))
+        draw, points = ImageDraw.Draw(stencil), (size * rng.random(8)).tolist()
+        match rng.integers(4):
+            case 0:
+                draw.ellipse((0, 0, size - 1, (size - 1) * rng.uniform(0.4, 1)), 255)
+            case 1:
+                draw.polygon(points, 255)
+            case 2:
+                draw.arc((0, 0, size, size), *sorted(rng.uniform(0, 360, 2)), 255, int(rng.integers(1, 6)))
+            case _:
+                draw.line(points[:4], 255, int(rng.integers(1, 6)))
+        shade = rng.uniform(0, 255) + rng.normal(0, 25) * np.linspace(-1, 1, size) + rng.normal(0, 3, (size, size))
+        leaf = Image.fromarray(np.rot90(shade.clip(0, 255).astype(np.uint8), int(rng.integers(4))))
+        left, top = rng.integers(side, size=2) - size // 2
+        picture.paste(leaf, (int(left), int(top)), stencil)
+
+
+def _draw_print(picture: Image.Image, rng: np.random.Generator) -> None:
+    size = int(np.exp(rng.uniform(np.log(8), np.log(150))))
+    font, ink = ImageFont.load_default(size), int(rng.choice([0, 40, 255]))
+    for top in range(0, picture.height, int(size * 1.2)):
+        line = "".join(map(chr, rng.integers(32, 127, 2 * picture.width // size + 1)))
+        ImageDraw.Draw(picture).text((0, top), line, ink, font, stroke_width=size // 30)

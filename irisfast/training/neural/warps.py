@@ -1,0 +1,53 @@
+"""Random viewpoints. Positions are complex numbers, x + iy."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from irisfast.arrays import Bytes, Floats
+from irisfast.training.neural.cameras import chance, spread_by
+
+Positions = NDArray[np.complex64]
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """The linear map from offsets in the new picture to offsets in the old: a z + b conj(z)."""
+
+    a: complex
+    b: complex
+
+    @classmethod
+    def random(cls, rng: np.random.Generator) -> "Viewpoint":
+        """A mirror, a roll, and a squeeze that looks like an off-angle gaze."""
+        roll = complex(np.exp(1j * rng.normal(0, 0.12 if chance(rng, 0.8) else 0.4)))
+        squeeze = rng.uniform(1, 1.5) if chance(rng, 0.2) else spread_by(rng, 1.04)
+        axis = complex(np.exp(2j * rng.normal(0, 0.8)))
+        a, b = (squeeze + 1) / 2 * roll, (squeeze - 1) / 2 * axis * roll.conjugate()
+        return cls(a, b) if chance(rng, 0.5) else cls(-b, -a)
+
+    def __call__(self, offsets: Positions) -> Positions:
+        moved: Positions = self.a * offsets + self.b * offsets.conj()
+        return moved
+
+    def undo(self, offset: complex) -> complex:
+        return (self.a.conjugate() * offset - self.b * offset.conjugate()) / (abs(self.a) ** 2 - abs(self.b) ** 2)
+
+
+@cache
+def offsets(rows: int, columns: int) -> Positions:
+    """Of each pixel from the middle of the picture."""
+    y, x = np.ogrid[:rows, :columns]
+    grid: Positions = (x - (columns - 1) / 2 + 1j * (y - (rows - 1) / 2)).astype(np.complex64)
+    return grid
+
+
+def sample(planes: Bytes, positions: Positions) -> Floats:
+    """Square planes, read bilinearly as 0..1. Their edges are at -1 and 1 and extend outwards."""
+    grid = torch.view_as_real(torch.from_numpy(positions.astype(np.complex64, copy=False)))[None]
+    source = torch.from_numpy(planes * np.float32(1 / 255))[None]
+    read: Floats = torch.nn.functional.grid_sample(source, grid, "bilinear", "border", False)[0].numpy()
+    return read
