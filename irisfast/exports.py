@@ -22,7 +22,7 @@ Files = dict[str, bytes]
 
 # Both tools read whole pixels, so a curve needs enough points for the rounding to average out.
 CURVE_POINTS = 64
-DIRECTIONS = np.arange(CURVE_POINTS) * (2 * math.pi / CURVE_POINTS)
+DIRECTIONS = np.linspace(0, 2 * math.pi, CURVE_POINTS, endpoint=False)
 USIT_SHEET = (64, 512)
 LID_REACH = 1.5  # in iris radii to each side
 
