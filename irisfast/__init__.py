@@ -56,6 +56,8 @@ _LAZY = {"Evaluation": "evaluation", "evaluate": "evaluation", "segment_many": "
 if not TYPE_CHECKING:
 
     def __getattr__(name):
+        if name == "svdd":  # the module, which needs scikit-learn
+            return import_module("irisfast.svdd")
         if name not in _LAZY:
             raise AttributeError(f"module 'irisfast' has no attribute {name!r}")
         return getattr(import_module(f"irisfast.{_LAZY[name]}"), name)

@@ -8,6 +8,8 @@ pybind11_add_module(_core NO_EXTRAS
   geometry.cpp
   recognition.cpp
   sampling.cpp
+  svdd.cpp
+  circles.cpp
 )
 target_link_libraries(_core PRIVATE irisfast_core)
 # pybind11 is slow to optimise, and only the checks of arguments.cpp loop over data.

@@ -11,6 +11,8 @@ namespace irisfast::bindings {
 void bind_geometry(py::module_ module);
 void bind_recognition(py::module_ module);
 void bind_sampling(py::module_ module);
+void bind_svdd(py::module_ module);
+void bind_circles(py::module_ module);
 
 namespace {
 
@@ -46,6 +48,8 @@ PYBIND11_MODULE(_core, module) {
   bind_geometry(module.def_submodule("geometry"));
   bind_recognition(module.def_submodule("recognition"));
   bind_sampling(module.def_submodule("sampling"));
+  bind_svdd(module.def_submodule("svdd"));
+  bind_circles(module.def_submodule("circles"));
 }
 
 }  // namespace irisfast::bindings

@@ -1,0 +1,56 @@
+#include "imgproc/tones.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace irisfast {
+namespace {
+
+using std::uint8_t;
+
+constexpr double kBlackShare = 0.001;  // a small pupil covers little more
+constexpr double kWhiteShare = 0.98;
+constexpr int kLeastRange = 16;  // a flat picture's noise is not stretched into edges
+constexpr double kMedianTone = 0.6, kLeastGamma = 0.6, kMostGamma = 1.2;
+constexpr double kGlintShare = 0.2;  // of the range: a peak this high is removed whole
+
+}  // namespace
+
+void even_tones(View<const uint8_t> image, View<const uint8_t> opened, View<uint8_t> out) {
+  // The opening is flat in patches, so a quarter of its pixels tell as much as all.
+  std::array<int, 256> darker{};
+  for (int y = 0; y < opened.height; y += 2)
+    for (int x = 0; x < opened.width; x += 2) ++darker[opened(y, x)];
+  std::partial_sum(darker.begin(), darker.end(), darker.begin());
+  const auto level = [&](double share) -> int {
+    return std::upper_bound(darker.begin(), darker.end(), share * darker.back()) - darker.begin();
+  };
+  const int black = level(kBlackShare);
+  const float range = std::max(level(kWhiteShare) - black, kLeastRange);
+  const double median = std::clamp<double>((level(0.5) - black) / range, 0.01, 0.99);
+  const float gamma = std::clamp(std::log(kMedianTone) / std::log(median), kLeastGamma, kMostGamma);
+
+  // The curve starts a little above black, where a low gamma would magnify noise.
+  constexpr float kToe = 0.05f;
+  const float foot = std::pow(kToe, gamma), gain = 255 / (std::pow(1 + kToe, gamma) - foot);
+  std::array<uint8_t, 256> curve;
+  for (int grey = 0; grey < 256; ++grey)
+    curve[grey] =
+        gain * (std::pow(std::clamp((grey - black) / range, 0.0f, 1.0f) + kToe, gamma) - foot) + 0.5f;
+
+  const uint8_t glint = kGlintShare * range;
+  for (int y = 0; y < image.height; ++y) {
+    const uint8_t* __restrict grey = image.row(y), * __restrict floor = opened.row(y);
+    uint8_t* __restrict to = out.row(y);
+    const int width = image.width;
+    for (int x = 0; x < width; ++x) {
+      const uint8_t base = std::min(floor[x], grey[x]), peak = std::min<uint8_t>(grey[x] - base, glint);
+      to[x] = base + std::min<uint8_t>(peak, glint - peak);
+    }
+    for (int x = 0; x < width; ++x) to[x] = curve[to[x]];
+  }
+}
+
+}  // namespace irisfast
