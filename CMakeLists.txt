@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.24...4.1)
 project(irisfast LANGUAGES CXX)
+include(cmake/compiler.cmake)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,7 +11,13 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 include_directories(csrc)
-add_compile_options(-Wall -Wextra -Wno-psabi -fno-math-errno -fno-trapping-math)
+irisfast_options(options -Wall -Wextra -Wno-psabi -fno-math-errno -fno-trapping-math)
+add_compile_options(${options})
+if(MSVC)
+  # clang-cl's /O2 stops short of -O3, and its library deprecates getenv.
+  add_compile_options($<$<CONFIG:Release>:/clang:-O3>)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS NOMINMAX)
+endif()
 
 add_library(irisfast_core STATIC)
 include(cmake/simd.cmake)

@@ -13,6 +13,8 @@ pybind11_add_module(_core NO_EXTRAS
 )
 target_link_libraries(_core PRIVATE irisfast_core)
 # pybind11 is slow to optimise, and only the checks of arguments.cpp loop over data.
-target_compile_options(_core PRIVATE -O1)
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O3)
+irisfast_options(light -O1)
+irisfast_options(full -O3)
+target_compile_options(_core PRIVATE ${light})
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS ${full})
 install(TARGETS _core DESTINATION irisfast)

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Shared by the release steps. Sourcing it moves to $WORK, where the checkout's package cannot be imported.
+set -euo pipefail
+ROOT=$(git rev-parse --show-toplevel)
+WORK=${IRISFAST_RELEASE_DIR:-$ROOT/build/release}
+PYTHON=${PYTHON:-python3.11}  # the one Python that NumPy 1.24.4 and open-iris support
+mkdir -p "$WORK"
+cd "$WORK" || exit
+unset PYTHONPATH
+export PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# python_env NAME [PIP ARGUMENT...]: the environment $WORK/NAME, kept between runs.
+python_env() {
+  [[ -d $WORK/$1 ]] || "$PYTHON" -m venv "$WORK/$1"
+  "$WORK/$1/bin/pip" install "pip>=25.1"
+  (($# == 1)) || "$WORK/$1/bin/pip" install "${@:2}"
+}
+
+# conda_env NAME [MICROMAMBA ARGUMENT...]: the same for programs from conda-forge.
+conda_env() {
+  [[ -d $WORK/$1 ]] || micromamba create --quiet --yes --prefix "$WORK/$1" --channel conda-forge "${@:2}"
+}
+
+# Puts the build tools on PATH.
+use_tools() {
+  python_env tools --group "$ROOT/pyproject.toml:release" scikit-build-core pybind11 cython
+  PATH=$WORK/tools/bin:$PATH
+}
+
+# wheel_for ARCH: the path of the wheel that an earlier step built.
+wheel_for() {
+  compgen -G "$ROOT/dist/irisfast-*manylinux*_$1.whl" || fail "dist/ has no $1 wheel: run the earlier steps"
+}
+
+# wheel_env NAME [PIP ARGUMENT...]: an environment with the x86-64 wheel as it now stands.
+wheel_env() {
+  local wheel
+  wheel=$(wheel_for x86_64)
+  python_env "$@" "$wheel"
+  "$WORK/$1/bin/pip" install --force-reinstall --no-deps "$wheel"
+}
+
+# build_wheel ARCH CONDA_ARCH: a manylinux wheel from the sdist, with GCC 14 against glibc 2.28, as in
+# the image that cibuildwheel uses. The C++ runtime is linked in, since older systems lack this one.
+build_wheel() {
+  use_tools
+  conda_env "gcc-$1" "gxx_linux-$2=14" "sysroot_linux-$2=2.28"
+  rm -rf "source-$1" "$ROOT"/dist/*_"$1".whl
+  mkdir "source-$1"
+  tar -xzf "$ROOT"/dist/irisfast-*.tar.gz -C "source-$1" --strip-components 1
+  CXX=$WORK/gcc-$1/bin/$1-conda-linux-gnu-g++ \
+    LDFLAGS="-static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,--gc-sections" \
+    _PYTHON_HOST_PLATFORM=linux-$1 SETUPTOOLS_EXT_SUFFIX=.cpython-311-$1-linux-gnu.so \
+    python -m build --wheel --no-isolation -Cbuild-dir=build -Cbuild.verbose=false \
+    -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON "source-$1" >"build-$1.log" 2>&1 ||
+    fail "$(tail -n 40 "build-$1.log")"
+  auditwheel repair --wheel-dir "$ROOT/dist" "source-$1"/dist/*.whl
+  [[ $(wheel_for "$1") =~ manylinux_2_(1[0-9]|2[0-8])_ ]] || fail "the wheel needs a glibc newer than 2.28"
+}
+
+# kernel_tests ISA COMMAND...: runs the tests that take the `isa` fixture, in the interpreter COMMAND.
+kernel_tests() {
+  local files
+  mapfile -t files < <(grep -lE '^def test.*\bisa\b|^    isa,' "$ROOT"/tests/test_*.py)
+  env -u IRISFAST_EYES "${@:2}" -m pytest -q -p no:cacheprovider -k "$1" "${files[@]}"
+}

@@ -1,0 +1,13 @@
+"""Fails if importing irisfast after NumPy takes 30 ms or more."""
+
+import subprocess
+import sys
+
+TIMING = (
+    "import numpy, time; start = time.perf_counter(); import irisfast; print(time.perf_counter() - start)"
+)
+
+if __name__ == "__main__":
+    seconds = min(float(subprocess.check_output([sys.executable, "-I", "-c", TIMING])) for _ in range(9))
+    print(f"import irisfast adds {1e3 * seconds:.1f} ms to importing NumPy")
+    sys.exit(seconds >= 0.030)

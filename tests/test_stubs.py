@@ -1,0 +1,57 @@
+"""The stubs of the extension against the extension itself."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import irisfast
+from irisfast import _core
+
+PACKAGE = Path(irisfast.__file__).parent
+STUBS = sorted(path for path in (PACKAGE / "_core").glob("*.pyi") if path.stem != "__init__")
+
+
+def parameters(function):
+    """Names, which of them are keyword-only, and which have defaults."""
+    arguments = function.args
+    optional = len(arguments.defaults), [default is not None for default in arguments.kw_defaults]
+    return [a.arg for a in arguments.args], [a.arg for a in arguments.kwonlyargs], optional
+
+
+def bound_signature(function):
+    """pybind11 gives a signature only as the first line of the docstring."""
+    line = re.sub(r"<[^<>]*>|\w+(::\w+)+", "_", function.__doc__.splitlines()[0].rpartition(" -> ")[0])
+    return ast.parse(f"def {line}: ...").body[0]
+
+
+def test_stubtest_passes(tmp_path):
+    assert (PACKAGE / "py.typed").is_file()
+    # Only the stubs are under test here; scripts/lint checks the modules that they import.
+    (tmp_path / "mypy.ini").write_text("[mypy]\nfollow_imports = silent\nignore_missing_imports = true\n")
+    command = [
+        sys.executable,
+        "-m",
+        "mypy.stubtest",
+        "--mypy-config-file",
+        tmp_path / "mypy.ini",
+        "irisfast._core",
+    ]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_every_submodule_has_a_stub():
+    assert {name for name in vars(_core) if not name.startswith("_")} == {stub.stem for stub in STUBS}
+
+
+@pytest.mark.parametrize("stub", STUBS, ids=lambda stub: stub.stem)
+def test_parameters_match_the_bindings(stub):
+    """stubtest cannot see the parameters of pybind11 functions."""
+    module = getattr(_core, stub.stem)
+    declared = [node for node in ast.parse(stub.read_text()).body if isinstance(node, ast.FunctionDef)]
+    bound = {node.name: parameters(bound_signature(getattr(module, node.name))) for node in declared}
+    assert {node.name: parameters(node) for node in declared} == bound
