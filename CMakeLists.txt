@@ -24,6 +24,7 @@ include(cmake/simd.cmake)
 
 add_subdirectory(csrc/simd)
 add_subdirectory(csrc/imgproc)
+add_subdirectory(csrc/graphcut)
 add_subdirectory(csrc/geometry)
 add_subdirectory(csrc/quality)
 add_subdirectory(csrc/svdd)

@@ -5,6 +5,8 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   module.cpp
   arguments.cpp
+  filters.cpp
+  potts.cpp
   geometry.cpp
   recognition.cpp
   sampling.cpp

@@ -8,6 +8,8 @@ namespace py = pybind11;
 
 namespace irisfast::bindings {
 
+void bind_filters(py::module_ module);
+void bind_potts(py::module_ module);
 void bind_geometry(py::module_ module);
 void bind_recognition(py::module_ module);
 void bind_sampling(py::module_ module);
@@ -45,6 +47,8 @@ PYBIND11_MODULE(_core, module) {
   active_isa();  // a wrong IRISFAST_SIMD stops the import, not some later call
   py::register_local_exception_translator(translate_error);
   bind_simd(module.def_submodule("simd"));
+  bind_filters(module.def_submodule("filters"));
+  bind_potts(module.def_submodule("potts"));
   bind_geometry(module.def_submodule("geometry"));
   bind_recognition(module.def_submodule("recognition"));
   bind_sampling(module.def_submodule("sampling"));

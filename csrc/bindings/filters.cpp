@@ -1,0 +1,179 @@
+#include <optional>
+
+#include "bindings/arguments.hpp"
+#include "imgproc/specular.hpp"
+#include "imgproc/texture.hpp"
+
+namespace irisfast::bindings {
+namespace {
+
+using std::uint8_t;
+using RingWeights = std::pair<double, double>;
+using SectorWeights = std::optional<std::vector<double>>;
+
+// The paper's values.
+constexpr RingWeights kRingWeights{1.0, 0.75};
+constexpr int kSectors = 8;
+constexpr double kLargestWeight = 1e6;
+
+void require_odd(py::ssize_t side, int most, const char* name) {
+  require_between(static_cast<double>(side), 1, most, name);
+  require(side % 2 == 1, name + (" must be odd, not " + std::to_string(side)));
+}
+
+Plane<float> checked_rings(double inner, double outer, RingWeights rings, const SectorWeights& given) {
+  require_between(outer, 0, kMaxRingRadius, "outer_radius");
+  require_between(inner, 0, outer, "inner_radius");
+  require_between(rings.first, 0, kLargestWeight, "ring_weights");
+  require_between(rings.second, 0, kLargestWeight, "ring_weights");
+  const std::vector<double> sectors = given.value_or(std::vector<double>(kSectors, 1.0 / kSectors));
+  require(!sectors.empty(), "sector_weights is empty");
+  for (const double weight : sectors) require_between(weight, 0, kLargestWeight, "sector_weights");
+  return ring_weights({inner, outer, rings.first, rings.second, sectors});
+}
+
+Footprint checked_disc(double radius, const char* name) {
+  require_between(radius, 0, kMaxFootprintReach, name);
+  return Footprint::disc(radius);
+}
+
+Footprint checked_footprint(py::handle size) {
+  try {
+    if (!py::isinstance<py::sequence>(size)) return checked_disc(size.cast<double>(), "a disc's radius");
+    const auto [height, width] = size.cast<std::pair<int, int>>();
+    require_odd(height, 2 * kMaxFootprintReach + 1, "a rectangle's height");
+    require_odd(width, 2 * kMaxFootprintReach + 1, "a rectangle's width");
+    return Footprint::rectangle(height, width);
+  } catch (const py::cast_error&) {
+    throw std::invalid_argument("size must be a disc's radius or a rectangle's (height, width)");
+  }
+}
+
+void bind_texture(py::module_& module) {
+  module.def(
+      "gradient_magnitude",
+      [](py::object image) {
+        const Input<uint8_t> in(image, "image");
+        const Output<float> out(in.shape(0), in.shape(1));
+        without_gil([&] { IRISFAST_DISPATCH(gradient_magnitude)(in.view(), out.view); });
+        return out.array;
+      },
+      "image"_a, "The length of the Sobel gradient, in grey levels per pixel.");
+
+  module.def(
+      "gradient_covariance",
+      [](py::object image, py::ssize_t window) -> py::object {
+        const Input<uint8_t> in(image, "image");
+        require_odd(window, kMaxTextureWindow, "window");
+        const int height = in.shape(0), width = in.shape(1);
+        const Output<float> out(3 * height, width);
+        const auto plane = [&](int index) { return out.view.part(index * height, 0, height, width); };
+        without_gil([&] {
+          IRISFAST_DISPATCH(gradient_covariance)(in.view(), static_cast<int>(window), plane(0), plane(1),
+                                                 plane(2));
+        });
+        return out.array.attr("reshape")(3, height, width);
+      },
+      "image"_a, "window"_a = 3, "The sums of gx*gx, gx*gy and gy*gy over a square window: 3xHxW.");
+
+  module.def(
+      "min_eigenvalue",
+      [](py::object image, py::ssize_t window) {
+        const Input<uint8_t> in(image, "image");
+        require_odd(window, kMaxTextureWindow, "window");
+        const Output<float> out(in.shape(0), in.shape(1));
+        without_gil(
+            [&] { IRISFAST_DISPATCH(min_eigenvalue)(in.view(), static_cast<int>(window), out.view); });
+        return out.array;
+      },
+      "image"_a, "window"_a = 3, "The smaller eigenvalue of the gradient covariance.");
+
+  module.def(
+      "ring_histogram",
+      [](py::object values, double inner, double outer, RingWeights rings, const SectorWeights& sectors) {
+        const Input<float> in(values, "values");
+        const Plane<float> weights = checked_rings(inner, outer, rings, sectors);
+        const Output<float> out(in.shape(0), in.shape(1));
+        without_gil([&] { IRISFAST_DISPATCH(ring_histogram)(in.view(), weights, out.view); });
+        return out.array;
+      },
+      "values"_a, "inner_radius"_a, "outer_radius"_a, "ring_weights"_a = kRingWeights,
+      "sector_weights"_a = py::none(),
+      "The mean over sectors of the weighted sums in a disc and a ring around each pixel.");
+
+  module.def(
+      "texture_map",
+      [](py::object image, double inner, double outer, double threshold, py::ssize_t window,
+         RingWeights rings, const SectorWeights& sectors, bool normalize) {
+        const Input<uint8_t> in(image, "image");
+        require_odd(window, kMaxTextureWindow, "window");
+        require(threshold >= 0, "threshold must be a number that is not negative");
+        const Plane<float> weights = checked_rings(inner, outer, rings, sectors);
+        const Output<float> out(in.shape(0), in.shape(1));
+        without_gil([&] {
+          IRISFAST_DISPATCH(texture_map)(in.view(), static_cast<int>(window), static_cast<float>(threshold),
+                                         weights, normalize, out.view);
+        });
+        return out.array;
+      },
+      "image"_a, "inner_radius"_a = 3.0, "outer_radius"_a = 6.0, "threshold"_a = 50.0, "window"_a = 3,
+      "ring_weights"_a = kRingWeights, "sector_weights"_a = py::none(), "normalize"_a = true,
+      "How textured each pixel's neighbourhood is, from point features and gradients.");
+}
+
+void bind_specular(py::module_& module) {
+  module.def(
+      "fill_specular",
+      [](py::object image, py::object mask) {
+        const Input<uint8_t> in(image, "image"), hidden(mask, "mask");
+        require(hidden.shape(0) == in.shape(0) && hidden.shape(1) == in.shape(1),
+                "mask must have the shape of image");
+        const Output<uint8_t> out(in.shape(0), in.shape(1));
+        without_gil([&] { IRISFAST_DISPATCH(fill_specular)(in.view(), hidden.view(), out.view); });
+        return out.array;
+      },
+      "image"_a, "mask"_a, "Fill the masked pixels from their neighbours, the best surrounded first.");
+
+  module.def(
+      "remove_specular",
+      [](py::object image, double threshold, double grow) {
+        const Input<uint8_t> in(image, "image");
+        require_between(threshold, 0, 255, "threshold");
+        const Footprint around = checked_disc(grow, "grow");
+        const Output<uint8_t> out(in.shape(0), in.shape(1));
+        const Output<uint8_t, bool> mask(in.shape(0), in.shape(1));
+        without_gil([&] {
+          IRISFAST_DISPATCH(find_specular)(in.view(), static_cast<int>(threshold), around, mask.view);
+          IRISFAST_DISPATCH(fill_specular)(in.view(), mask.view, out.view);
+        });
+        return py::make_tuple(out.array, mask.array);
+      },
+      "image"_a, "threshold"_a = 240.0, "grow"_a = 1.5,
+      "Fill the pixels within `grow` of one brighter than `threshold`: (filled, mask).");
+}
+
+void bind_morphology(py::module_& module, const char* name, Morphology operation, const char* summary) {
+  module.def(
+      name,
+      [operation](py::object image, py::object size) -> py::object {
+        const Input<uint8_t> in(image, "image");
+        const Footprint footprint = checked_footprint(size);
+        const Output<uint8_t> out(in.shape(0), in.shape(1));
+        without_gil([&] { IRISFAST_DISPATCH(morphology)(operation, in.view(), footprint, out.view); });
+        return out.array.attr("view")(py::array::ensure(image).dtype());
+      },
+      "image"_a, "size"_a, summary);
+}
+
+}  // namespace
+
+void bind_filters(py::module_ module) {
+  bind_texture(module);
+  bind_specular(module);
+  bind_morphology(module, "dilate", Morphology::dilate, "The maximum over a disc or a rectangle.");
+  bind_morphology(module, "erode", Morphology::erode, "The minimum over a disc or a rectangle.");
+  bind_morphology(module, "opening", Morphology::open, "Erode, then dilate: removes small bright things.");
+  bind_morphology(module, "closing", Morphology::close, "Dilate, then erode: removes small dark things.");
+}
+
+}  // namespace irisfast::bindings

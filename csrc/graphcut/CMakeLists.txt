@@ -1,0 +1,2 @@
+irisfast_sources(potts.simd.cpp)
+irisfast_sources(push_relabel.cpp)

@@ -1,0 +1,6 @@
+from irisfast.arrays import Bytes, Ints
+
+def min_cut(costs: Ints, right: Ints, down: Ints) -> tuple[Bytes, int]: ...
+def alpha_beta_swap(
+    costs: Ints, right: Ints, down: Ints, labels: Bytes | None = None
+) -> tuple[Bytes, int]: ...
