@@ -1,0 +1,1 @@
+"""The benchmark suite. docs/benchmarks.md says how to run it and add to it."""

@@ -1,0 +1,25 @@
+"""The memory that a call needs, native allocations included. Linux with glibc only."""
+
+import ctypes
+import platform
+from pathlib import Path
+
+AVAILABLE = platform.libc_ver()[0] == "glibc"
+RESET_PEAK = "5"  # see clear_refs in proc(5)
+
+
+def _status(field):
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
+
+
+def peak_megabytes(call):
+    """How far resident memory rises during `call`, its result included and paged-in code left out."""
+    if not AVAILABLE:
+        return None
+    # Otherwise the call could reuse freed memory that is still resident.
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text(RESET_PEAK)
+    before = _status("VmRSS") - _status("RssFile")
+    _result = call()
+    return max(_status("VmHWM") - _status("RssFile") - before, 0) / 1e6
