@@ -204,9 +204,7 @@ void min_cut<kIsa>(const PottsEnergy& energy, int32_t max_weight, View<uint8_t> 
 }
 
 template <>
-void alpha_beta_swap<kIsa>(const PottsEnergy& energy, int32_t max_weight, bool has_start,
-                           View<uint8_t> labels) {
-  for (int y = 0; y < labels.height && !has_start; ++y) __builtin_memset(labels.row(y), 0, labels.width);
+void alpha_beta_swap<kIsa>(const PottsEnergy& energy, int32_t max_weight, View<uint8_t> labels) {
   with_narrowest_lanes(max_weight, [&](auto scale) {
     SwapMoves moves(energy, scale, labels);
     moves.run();
