@@ -5,6 +5,7 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   module.cpp
   arguments.cpp
+  c_api.cpp
   filters.cpp
   potts.cpp
   geometry.cpp
@@ -14,9 +15,9 @@ pybind11_add_module(_core NO_EXTRAS
   circles.cpp
 )
 target_link_libraries(_core PRIVATE irisfast_core)
-# pybind11 is slow to optimise, and only the checks of arguments.cpp loop over data.
+# pybind11 is slow to optimise, and only the checks of arguments loop over data.
 irisfast_options(light -O1)
 irisfast_options(full -O3)
 target_compile_options(_core PRIVATE ${light})
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS ${full})
+set_source_files_properties(arguments.cpp c_api.cpp PROPERTIES COMPILE_OPTIONS ${full})
 install(TARGETS _core DESTINATION irisfast)

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "bindings/c_api.hpp"
 #include "simd/cpu.hpp"
 
 namespace py = pybind11;
@@ -46,6 +47,7 @@ void translate_error(std::exception_ptr error) {
 PYBIND11_MODULE(_core, module) {
   active_isa();  // a wrong IRISFAST_SIMD stops the import, not some later call
   py::register_local_exception_translator(translate_error);
+  module.attr("_c_api") = py::capsule(&c_api::table(), c_api::kCapsuleName);
   bind_simd(module.def_submodule("simd"));
   bind_filters(module.def_submodule("filters"));
   bind_potts(module.def_submodule("potts"));
