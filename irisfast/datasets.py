@@ -19,6 +19,7 @@ MaskKind = Literal["usable", "visible", "visible+pupil", "pupil"]
 MASK_KINDS: tuple[MaskKind, ...] = get_args(MaskKind)
 
 _INDEX, _IMAGES, _MASKS = "index.csv", "images", "masks"
+_SPLITS = ("train", "val", "test")
 _MASK_SUFFIX = "_mask"
 # A mask with a few greys marks classes; one with many has soft edges or JPEG noise.
 _MOST_CLASSES = 8
@@ -84,7 +85,7 @@ def read_samples(
         samples += read(folder, name, mask_kind)
     chosen = [s for s in samples if split is None or s.split in (None, split.lower())]
     if not chosen:
-        places = ", ".join(map(os.fspath, folders))
+        places = ", ".join(map(str, folders))
         splits = ", ".join(sorted({str(sample.split) for sample in samples}))
         raise DataError(
             f"{places}: no image is in the split {split!r}, only in {splits}"
@@ -131,12 +132,15 @@ def _read_indexed(folder: Path, name: str, mask_kind: MaskKind) -> list[Sample]:
             raise row.error("the image cell is empty")
         if image in samples:
             raise row.error(f"{row.cells['image']} is listed twice")
-        if has_splits and "split" not in row.cells:
-            raise row.error("the split is empty, while other rows have one")
+        split = row.cells.get("split", "").lower()
+        if has_splits and split not in _SPLITS:  # a slip here would silently leave the image out
+            raise row.error(
+                f"the split is {repr(split) if split else 'empty'}, not one of {', '.join(_SPLITS)}"
+            )
         samples[image] = Sample(
             set_name=name,
             image=image,
-            split=row.cells["split"].lower() if has_splits else None,
+            split=split or None,
             subject=row.cells.get("subject"),
             eye=row.cells.get("eye"),
             mask=mask,

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageOps
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from irisfast._core.sampling import to_grey
 from irisfast.arrays import Bytes
@@ -61,7 +61,7 @@ def _cause(error: Exception) -> str:
     match error:
         case ImageError():
             return str(error)
-        case Image.UnidentifiedImageError():
+        case UnidentifiedImageError():
             return f"not an image, or its header is damaged (expected {_FORMAT_NAMES})"
         case Image.DecompressionBombError() | Image.DecompressionBombWarning():
             return f"the image is too large: over {MAX_PIXELS // 10**6} megapixels"

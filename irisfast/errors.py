@@ -23,3 +23,7 @@ class DataError(IrisfastError, ValueError):
 
 class ArgumentError(IrisfastError, ValueError):
     """An option or a kernel's argument is out of range."""
+
+
+class OutputError(IrisfastError):
+    """A results folder cannot be written, or holds results that this run must not touch."""

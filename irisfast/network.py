@@ -63,7 +63,10 @@ def store_layers(network: str, layers: list[StoredLayer]) -> dict[str, NDArray[A
 
 
 def read_layers(model: Model, network: str) -> list[StoredLayer]:
-    table, units = model.array(f"{network}_layers", np.int32, 2), model.array(f"{network}_units", np.float32, 1)
+    table, units = (
+        model.array(f"{network}_layers", np.int32, 2),
+        model.array(f"{network}_units", np.float32, 1),
+    )
     weights = model.array(f"{network}_weights", np.int8, 1)
     scale, bias = (model.array(f"{network}_{part}", np.float32, 1) for part in ("scale", "bias"))
     layers = []

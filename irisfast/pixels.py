@@ -38,7 +38,7 @@ def _to_bytes(pixels: NDArray[Any]) -> Bytes:
     if pixels.dtype.kind == "u" and pixels.dtype.itemsize == 2:
         # Sensors fill only 10, 12 or 14 of the 16 bits.
         bits = max(8, int(pixels.max()).bit_length())
-        return (pixels >> (bits + bits % 2 - 8)).astype(np.uint8)
+        return np.asarray(pixels >> (bits + bits % 2 - 8), np.uint8)
     if pixels.dtype.kind != "f":
         raise ImageError(f"an image has dtype uint8, uint16 or float, not {pixels.dtype}")
     low, high = float(pixels.min()), float(pixels.max())

@@ -125,7 +125,7 @@ def _comparable_mask(seg: Segmentation, kind: MaskKind) -> Mask:
         case "visible":
             return seg.visible
         case "visible+pupil":
-            return np.logical_or(seg.visible, seg.labels == PUPIL)
+            return seg.visible | np.isin(seg.labels, PUPIL)
         case "pupil":
             return _inside(seg.pupil, seg.labels.shape)
 

@@ -77,6 +77,7 @@ def test_an_index_from_a_spreadsheet_reads_the_same(tmp_path, saved):
         (INDEX.replace("b.png", "c.png"), "line 3: the image 'images/c.png' is not a file"),
         (INDEX.replace("b.png", "a.png"), "listed twice"),
         (INDEX.replace("val", ""), "split is empty"),
+        (INDEX.replace("val", "val."), "not one of train, val, test"),
         (INDEX.replace("subject", "split"), "split more than once"),
     ],
 )

@@ -6,11 +6,14 @@ from irisfast import __version__
 from irisfast.cli.common import Commands
 from irisfast.cli.evaluate import evaluate
 from irisfast.cli.info import info
+from irisfast.cli.segment import segment
 from irisfast.cli.train import train
 
 
 @click.group(
-    cls=Commands, commands=[evaluate, train, info], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[segment, evaluate, train, info],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="irisfast")
 def main() -> None:

@@ -66,7 +66,9 @@ def add_glints(grey: Floats, rng: np.random.Generator, x: float, y: float, radiu
         cx, cy = rng.normal((x, y), 0.55 * radius).tolist()
         reach = 3 * size + 1
         patch = tuple(slice(max(0, int(c - reach)), max(0, int(c + reach) + 1)) for c in (cy, cx))
-        rows, columns = (np.arange(side, dtype=np.float32)[s] for side, s in zip(grey.shape, patch, strict=True))
+        rows, columns = (
+            np.arange(side, dtype=np.float32)[s] for side, s in zip(grey.shape, patch, strict=True)
+        )
         u, v = (columns - cx) / size, (rows[:, None] - cy) / (size * spread_by(rng, 1.5))
         distance = np.hypot(u + rng.normal(0, 0.3) * v, v)
         opacity = (0.5 + (1 - distance) * rng.uniform(0.7, 4)).clip(0, 1) * min(1, rng.uniform(0.5, 2))

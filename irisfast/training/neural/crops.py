@@ -74,7 +74,9 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
 
 def _frame_margins(rng: np.random.Generator) -> Doubles:
     """From the crop's middle to a side of the frame, across and down. A few cut the iris."""
-    return HALF / CROP_REACH * (rng.uniform(0.3, 1.2, 2) if chance(rng, 0.2) else rng.uniform((0.95, 0.7), 1.6))
+    return (
+        HALF / CROP_REACH * (rng.uniform(0.3, 1.2, 2) if chance(rng, 0.2) else rng.uniform((0.95, 0.7), 1.6))
+    )
 
 
 def _narrowed(positions: Positions, lids: Doubles, upper_share: float, lower_share: float) -> Positions:
@@ -93,7 +95,9 @@ def _recolour(grey: Floats, rng: np.random.Generator, visible: Floats, pupil: Fl
     if chance(rng, 0.2):
         grey *= 1 + (rng.uniform(0.4, 1.15) - 1) * _doubled(blurred(visible))
     if chance(rng, 0.15):
-        grey *= 1 + rng.uniform(0, 0.12) * noise(rng, grey.shape, int(rng.integers(1, 4))) * (1 - _doubled(visible))
+        grey *= 1 + rng.uniform(0, 0.12) * noise(rng, grey.shape, int(rng.integers(1, 4))) * (
+            1 - _doubled(visible)
+        )
     if pupil is not None and chance(rng, 0.2):
         hole = _doubled(pupil * visible)
         ring = _doubled(visible) - hole

@@ -52,7 +52,9 @@ def ellipse_depth(ellipse: Ellipse, shape: tuple[int, ...]) -> Doubles:
     return depth
 
 
-def make_example(grey: Bytes, place: Ellipse, truth: Truth, verdict: int = OPEN, sized: bool = True) -> Example:
+def make_example(
+    grey: Bytes, place: Ellipse, truth: Truth, verdict: int = OPEN, sized: bool = True
+) -> Example:
     """`place` is a circle round the iris, or round the spot that the verdict is about."""
     step = place.rx / TILE_RADIUS
     fine_shape, half_shape = (TILE, TILE), (TILE // 2, TILE // 2)
@@ -74,7 +76,9 @@ def make_example(grey: Bytes, place: Ellipse, truth: Truth, verdict: int = OPEN,
     def known(mask: Mask | None, where: Mask | None = None) -> Mask | None:
         return None if mask is None else np.ones_like(mask) if where is None else where
 
-    covers = [tiled(mask, fine, fine_shape, "zero") for mask in (truth.lashes, truth.glints, truth.cover_known)]
+    covers = [
+        tiled(mask, fine, fine_shape, "zero") for mask in (truth.lashes, truth.glints, truth.cover_known)
+    ]
     openings = [
         tiled(truth.visible, half, half_shape, "edge"),
         tiled(known(truth.visible, truth.visible_known), half, half_shape, "zero"),
@@ -84,13 +88,17 @@ def make_example(grey: Bytes, place: Ellipse, truth: Truth, verdict: int = OPEN,
     lids = None
     if truth.lids is not None:
         columns = fine.x + step * np.arange(TILE)
-        lids = (np.array([np.interp(columns, np.arange(len(lid)), lid) for lid in truth.lids]) - fine.y) / step
+        lids = (
+            np.array([np.interp(columns, np.arange(len(lid)), lid) for lid in truth.lids]) - fine.y
+        ) / step
 
     shrink = max(1, place.rx / LARGEST_FRAME_RADIUS)
     small = Window((shrink - 1) / 2, (shrink - 1) / 2, shrink)
     return Example(
         verdict=verdict,
-        frame=kernels.resample(grey, small, (max(1, int(len(grey) / shrink)), max(1, int(grey.shape[1] / shrink)))),
+        frame=kernels.resample(
+            grey, small, (max(1, int(len(grey) / shrink)), max(1, int(grey.shape[1] / shrink)))
+        ),
         place=small.inverse().ellipse_to_input(place),
         sized=sized,
         fine=np.stack([kernels.resample(grey, fine, fine_shape), *covers]),

@@ -33,7 +33,9 @@ def draw_frame(example: Example, rng: np.random.Generator) -> Frame:
     place = example.place
     step = math.sqrt(height * width / (ROWS * COLUMNS)) * spread_by(rng, 1.3)
     if chance(rng, 0.5):
-        step = place.rx / math.exp(rng.uniform(math.log(SMALLEST_RADIUS), math.log(1.05 * LARGEST_FRAME_RADIUS)))
+        step = place.rx / math.exp(
+            rng.uniform(math.log(SMALLEST_RADIUS), math.log(1.05 * LARGEST_FRAME_RADIUS))
+        )
         step = min(step, max(height, width) / SMALLEST_PICTURE)
     radius = place.rx / step
 
@@ -50,7 +52,9 @@ def draw_frame(example: Example, rng: np.random.Generator) -> Frame:
 
     window = Window.around(middle.real, middle.imag, step, (SOURCE, SOURCE))
     positions = viewpoint(offsets(ROWS, COLUMNS))
-    grey = sample(kernels.resample(example.frame, window, (SOURCE, SOURCE))[None], positions * (2 / SOURCE))[0]
+    grey = sample(kernels.resample(example.frame, window, (SOURCE, SOURCE))[None], positions * (2 / SOURCE))[
+        0
+    ]
     if chance(rng, 0.6):
         beyond = positions * step + (middle - complex(width - 1, height - 1) / 2)
         outside = np.maximum(abs(beyond.real) - width / 2, abs(beyond.imag) - height / 2) / step

@@ -72,7 +72,10 @@ def skin_example(eye: Example, rng: np.random.Generator) -> Example | None:
     for _ in range(20):
         rows, columns = (int(side * rng.uniform(0.2, 0.9)) for side in (height, width))
         top, left = int(rng.integers(height - rows + 1)), int(rng.integers(width - columns + 1))
-        gaps = abs(left + columns / 2 - eye.place.x) - columns / 2, abs(top + rows / 2 - eye.place.y) - rows / 2
+        gaps = (
+            abs(left + columns / 2 - eye.place.x) - columns / 2,
+            abs(top + rows / 2 - eye.place.y) - rows / 2,
+        )
         if max(gaps) > eye.place.rx and min(rows, columns) >= 24:
             return no_eye_example(eye.frame[top : top + rows, left : left + columns], rng)
     return None
@@ -118,7 +121,9 @@ def _moment_ellipse(mask: Mask) -> Ellipse:
 def _pupil_in_hole(mask: Mask, visible: Mask) -> Ellipse | None:
     """The pupil of a mask that leaves it out. Lashes make holes too, but thinner ones."""
     core, depth = visible & ~mask, 0
-    while (thinner := core[1:-1, 1:-1] & core[:-2, 1:-1] & core[2:, 1:-1] & core[1:-1, :-2] & core[1:-1, 2:]).any():
+    while (
+        thinner := core[1:-1, 1:-1] & core[:-2, 1:-1] & core[2:, 1:-1] & core[1:-1, :-2] & core[1:-1, 2:]
+    ).any():
         core, depth = thinner, depth + 1
     if depth < 3:
         return None
@@ -138,7 +143,9 @@ def _pupil_in_hole(mask: Mask, visible: Mask) -> Ellipse | None:
 def _specks(grey: Bytes, iris: Mask, radius: float) -> tuple[Mask, Mask, Mask]:
     """Where there may be a lash, where there may be a glint, and where there surely is a glint."""
     step = max(1, radius / 12)
-    small = kernels.resample(grey, Window(0, 0, step), (int(len(grey) / step) + 1, int(grey.shape[1] / step) + 1))
+    small = kernels.resample(
+        grey, Window(0, 0, step), (int(len(grey) / step) + 1, int(grey.shape[1] / step) + 1)
+    )
     median = np.asarray(Image.fromarray(small).filter(ImageFilter.MedianFilter(5)))
     around = kernels.resample(median, Window(0, 0, 1 / step), (len(grey), grey.shape[1]))
     excess = grey.astype(np.float32) - around

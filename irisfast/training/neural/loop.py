@@ -36,7 +36,13 @@ class Task:
 
 
 def fit(
-    task: Task, examples: Mixture, steps: int, seed: int, start: list[StoredLayer] | None, checkpoint: Path, run: str
+    task: Task,
+    examples: Mixture,
+    steps: int,
+    seed: int,
+    start: list[StoredLayer] | None,
+    checkpoint: Path,
+    run: str,
 ) -> list[StoredLayer]:
     """Goes on from `checkpoint` if there is one. `run` names the data and options that it must match."""
 
@@ -82,7 +88,9 @@ def _save(path: Path, run: str, step: int, network: Network, optimiser: Optimise
 def _restore(path: Path, run: str, network: Network, optimiser: Optimiser) -> int:
     arrays = load_model(path).arrays
     if str(arrays.get("run")) != run:
-        raise ModelError(f"{path} is from a run with other data or options: delete it, or write another model")
+        raise ModelError(
+            f"{path} is from a run with other data or options: delete it, or write another model"
+        )
 
     def part(prefix: str) -> dict[str, Tensor]:
         return {k.removeprefix(prefix): torch.tensor(v) for k, v in arrays.items() if k.startswith(prefix)}

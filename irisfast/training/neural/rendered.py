@@ -43,7 +43,9 @@ def rendered_example(rng: np.random.Generator, wide: bool) -> Example:
                 glints=truth.labels == SPECULAR,
                 cover_known=visible & (truth.labels != PUPIL),
             )
-            return make_example(grey, circle(truth.iris.x, truth.iris.y, max(truth.iris.rx, truth.iris.ry)), known)
+            return make_example(
+                grey, circle(truth.iris.x, truth.iris.y, max(truth.iris.rx, truth.iris.ry)), known
+            )
 
 
 def clutter_example(rng: np.random.Generator) -> Example:
@@ -98,7 +100,11 @@ def _draw_leaves(picture: Image.Image, rng: np.random.Generator) -> None:
                 draw.arc((0, 0, size, size), *sorted(rng.uniform(0, 360, 2)), 255, int(rng.integers(1, 6)))
             case _:
                 draw.line(points[:4], 255, int(rng.integers(1, 6)))
-        shade = rng.uniform(0, 255) + rng.normal(0, 25) * np.linspace(-1, 1, size) + rng.normal(0, 3, (size, size))
+        shade = (
+            rng.uniform(0, 255)
+            + rng.normal(0, 25) * np.linspace(-1, 1, size)
+            + rng.normal(0, 3, (size, size))
+        )
         leaf = Image.fromarray(np.rot90(shade.clip(0, 255).astype(np.uint8), int(rng.integers(4))))
         left, top = rng.integers(side, size=2) - size // 2
         picture.paste(leaf, (int(left), int(top)), stencil)

@@ -34,7 +34,9 @@ class Viewpoint:
         return moved
 
     def undo(self, offset: complex) -> complex:
-        return (self.a.conjugate() * offset - self.b * offset.conjugate()) / (abs(self.a) ** 2 - abs(self.b) ** 2)
+        return (self.a.conjugate() * offset - self.b * offset.conjugate()) / (
+            abs(self.a) ** 2 - abs(self.b) ** 2
+        )
 
 
 @cache

@@ -1,0 +1,105 @@
+"""Turns files, folders and listed paths into images to segment."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from irisfast.batch import layout
+from irisfast.image_files import is_image_name
+
+# What desktops and file servers leave among pictures. A shell's * and `find` both pass them on.
+_STRAY_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store", "__macosx", "@eadir"})
+
+
+class Found(NamedTuple):
+    input_number: int
+    path: str
+    """Absolute, and the same however the input was spelled."""
+    given: str
+    """As the user would write it."""
+    tree: str
+    """Absolute, but with links left as given: what the output tree mirrors."""
+    size: int | None
+    modified: int | None
+    changed: int | None
+    problem: str | None
+    """Why a folder could not be listed."""
+
+
+class Search:
+    """Iterates once over the images of `inputs`. Its memory does not grow with their number."""
+
+    def __init__(self, inputs: Iterable[str], out: str) -> None:
+        self._inputs = inputs
+        self._real_folder = lru_cache(os.path.realpath)
+        self._outputs = tuple(os.path.join(os.path.realpath(out), name, "") for name in layout.OWN_NAMES)
+        self.skipped = 0
+        """Files that are not images by their name, and hidden folders."""
+        self.base: str | None = None
+        """The deepest folder that holds every input, with a separator at its end."""
+
+    def __iter__(self) -> Iterator[Found]:
+        for number, given in enumerate(self._inputs):
+            tree = os.path.abspath(given)
+            parent, name = os.path.split(tree)
+            if os.path.isdir(given):
+                path, is_folder = os.path.realpath(given), True
+            else:
+                path, is_folder = os.path.join(self._real_folder(os.path.dirname(given)), name), False
+            if _is_stray(name) or (path + os.sep).startswith(self._outputs):
+                self.skipped += 1
+                continue
+            self._widen_base(os.path.join(parent, ""))
+            if is_folder:
+                yield from self._walk(number, path, given, tree, frozenset())
+            else:
+                yield _found(number, path, given, tree)
+
+    def _widen_base(self, folder: str) -> None:
+        if self.base is None:
+            self.base = folder
+        while not folder.startswith(self.base):
+            self.base = self.base[: self.base.rfind(os.sep, 0, -1) + 1]
+
+    def _walk(self, number: int, path: str, given: str, tree: str, above: frozenset[str]) -> Iterator[Found]:
+        real = os.path.realpath(path)
+        if real in above:  # a link to a folder that holds it
+            return
+        prefixes = [os.path.join(folder, "") for folder in (path, given, tree)]
+        try:
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    name = entry.name
+                    if _is_output(path, name):
+                        continue
+                    places = prefixes[0] + name, prefixes[1] + name, prefixes[2] + name
+                    is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+                    if is_folder and not name.startswith(".") and not _is_stray(name):
+                        yield from self._walk(number, *places, above | {real})
+                    elif is_image_name(name):
+                        yield _found(number, *places)
+                    else:
+                        self.skipped += 1
+        except OSError as error:
+            yield Found(
+                number, path, given, tree, None, None, None, f"cannot list the folder: {error.strerror}"
+            )
+
+
+def _found(number: int, path: str, given: str, tree: str) -> Found:
+    try:
+        status = os.stat(path)
+    except OSError:  # the worker meets the same fault, and names it
+        return Found(number, path, given, tree, None, None, None, None)
+    return Found(number, path, given, tree, status.st_size, status.st_mtime_ns, status.st_ctime_ns, None)
+
+
+def _is_stray(name: str) -> bool:
+    return name.lower() in _STRAY_NAMES or name.startswith("._")
+
+
+def _is_output(folder: str, name: str) -> bool:
+    """Whether irisfast wrote this, in this run's results folder or in any other."""
+    marks = (os.path.join(folder, mark) for mark in (layout.MANIFEST, layout.LEDGER))
+    return name in layout.OWN_NAMES and any(map(os.path.exists, marks))

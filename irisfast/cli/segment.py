@@ -1,0 +1,216 @@
+"""irisfast segment"""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+from irisfast.api import resolve
+from irisfast.batch import layout
+from irisfast.cli.common import (
+    EXIT_FAILED_ROWS,
+    EXIT_INTERRUPTED,
+    Failure,
+    model_option,
+    needs_extra,
+    with_progress,
+)
+from irisfast.cores import usable_cores
+from irisfast.errors import IrisfastError
+from irisfast.methods import METHODS
+
+if TYPE_CHECKING:
+    from irisfast.batch.folder import ResultsFolder
+    from irisfast.batch.job import Job, Outcome
+    from irisfast.batch.plan import Plan
+
+_STDIN = "-"
+_IMAGES_WORTH_A_PROCESS = 8
+_ERRORS_SHOWN = 5
+_MOST_WORKERS = 1024
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, metavar="INPUT...")
+@click.option("--out", required=True, metavar="DIR", help="The results folder.")
+@click.option("--method", type=click.Choice(list(METHODS)), help="Default: the model's method, or neural.")
+@model_option
+@click.option(
+    "--workers", type=click.IntRange(1, _MOST_WORKERS), metavar="N", help="Default: one for each core."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--report", is_flag=True, help="Write report.html, which shows some of the eyes.")
+@click.option("--overlays", is_flag=True, help="Write each eye with its result drawn on it.")
+@click.option("--quality", is_flag=True, help="Add the quality measures to results.csv.")
+@click.option(
+    "--export",
+    multiple=True,
+    metavar="FORMATS",
+    help="Any of normalized,osiris,usit,iso-cropped, with commas.",
+)
+def segment(
+    inputs: tuple[str, ...],
+    out: str,
+    method: str | None,
+    model: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    report: bool,
+    overlays: bool,
+    quality: bool,
+    export: tuple[str, ...],
+) -> None:
+    """Write results.csv and a mask for each image.
+
+    INPUT is an image, a folder to search, or - for a list of paths on standard input. Run the same
+    command again to do only what is left or has changed.
+    """
+    from irisfast.batch.folder import open_folder
+    from irisfast.batch.inputs import Search
+    from irisfast.batch.job import Job, describe
+
+    start = time.monotonic()
+    search = Search(_paths(_checked(inputs, out)), out)
+    products = [layout.MASKS, *([layout.OVERLAYS] if overlays else []), *_export_formats(export)]
+    chosen, weights = resolve(method, model)
+    if scheduler:
+        if workers:
+            raise Failure("give --workers or --scheduler, not both: a cluster has its own workers")
+        with needs_extra("dask", "distributed", "--scheduler"):
+            import irisfast.batch.cluster  # noqa: F401
+
+    with open_folder(out, describe(chosen, weights), quality) as folder:
+        plan = folder.plan(search, products)
+        job = Job(folder.path, chosen, weights if model else None, folder.with_quality, folder.made_with)
+        with _stop_requests() as stop:
+            outcomes = _outcomes(folder, job, plan.to_do, workers or usable_cores(), scheduler, stop)
+            try:
+                with closing(outcomes):
+                    done = sum(1 for _ in with_progress(outcomes, plan.to_do))
+            except IrisfastError as error:
+                raise Failure(f"{error}. The same command goes on where this one stopped.") from error
+            counts = folder.publish()
+        _summarise(folder, out, plan, counts, done, search.skipped, time.monotonic() - start)
+        if counts["left"]:
+            click.echo(
+                f"Interrupted with {counts['left']:,} to do. The same command goes on from here.", err=True
+            )
+            sys.exit(EXIT_INTERRUPTED)
+        if report:
+            from irisfast.batch.report import write_report
+
+            write_report(folder, chosen, weights)
+            click.echo(f"Report: {click.format_filename(os.path.join(out, layout.REPORT))}")
+    if counts["error"]:
+        sys.exit(EXIT_FAILED_ROWS)
+
+
+def _checked(inputs: tuple[str, ...], out: str) -> tuple[str, ...]:
+    if not out:
+        raise Failure("--out is empty: name a folder")
+    if not inputs and sys.stdin.isatty():
+        raise click.UsageError("Give an image or a folder, or a list of paths on standard input.")
+    for given in inputs:
+        if given != _STDIN and not os.path.lexists(given):
+            raise Failure(f"{click.format_filename(given)}: no such file or folder")
+    return inputs or (_STDIN,)
+
+
+def _paths(inputs: tuple[str, ...]) -> Iterator[str]:
+    for given in inputs:
+        if given != _STDIN:
+            yield given
+            continue
+        for line in sys.stdin.buffer:
+            if b"\0" in line:
+                raise Failure("standard input must be UTF-8 text with one path on each line")
+            if (path := os.fsdecode(line).removeprefix("\ufeff").rstrip("\r\n")).strip():
+                yield path
+
+
+def _export_formats(options: tuple[str, ...]) -> list[str]:
+    if not options:
+        return []
+    from irisfast.exports import FORMATS
+
+    names = {name.strip() for option in options for name in option.split(",")}
+    if unknown := names.difference(FORMATS):
+        raise Failure(f"unknown export format {min(unknown)!r}: choose from {', '.join(FORMATS)}")
+    return sorted(names)
+
+
+@contextmanager
+def _stop_requests() -> Iterator[Callable[[], bool]]:
+    """A first Ctrl-C or SIGTERM lets the images in hand finish. A second does not wait."""
+    received: list[int] = []
+
+    def note(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # dying at once is safe: the folder survives any kill
+        received.append(number)
+
+    earlier = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: bool(received)
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _outcomes(
+    folder: "ResultsFolder",
+    job: "Job",
+    count: int,
+    workers: int,
+    scheduler: str | None,
+    stop: Callable[[], bool],
+) -> Generator["Outcome", None, None]:
+    """Does the work, and yields each outcome once the ledger has it."""
+    tasks, workers = folder.ledger.tasks(), min(workers, count // _IMAGES_WORTH_A_PROCESS)
+    with ExitStack() as stack:
+        if count and scheduler:
+            from irisfast.batch.cluster import DaskPool
+
+            cluster = stack.enter_context(closing(DaskPool(scheduler, partial(click.echo, err=True))))
+            chunks = cluster.run(job, tasks, count, stop)
+        elif workers > 1:
+            from irisfast.batch.pools import LocalPool
+
+            chunks = stack.enter_context(closing(LocalPool(workers))).run(job, tasks, count, stop)
+        else:
+            chunks = job.run_here(tasks, stop)
+        for chunk in chunks:
+            folder.record(chunk)
+            yield from chunk
+
+
+def _summarise(
+    folder: "ResultsFolder",
+    out: str,
+    plan: "Plan",
+    counts: dict[str, int],
+    done: int,
+    skipped: int,
+    seconds: float,
+) -> None:
+    for row in islice(folder.ledger.rows("status = 'error'"), _ERRORS_SHOWN):
+        click.echo(f"error: {row['image']!r}: {row['reason']}", err=True)
+    rows = counts["ok"] + counts["no_iris"] + counts["error"]
+    click.echo(
+        f"{click.format_filename(os.path.join(out, layout.RESULTS))}: {rows:,} image{'s' * (rows != 1)}, "
+        f"{counts['ok']:,} ok, {counts['no_iris']:,} no_iris, {counts['error']:,} error"
+    )
+    notes = [f"Did {done:,} in {seconds:.1f} s ({done / max(seconds, 1e-3):,.0f} a second)."]
+    if earlier := plan.images - plan.to_do:
+        notes.append(f"Already done: {earlier:,}.")
+    if skipped:
+        notes.append(f"Skipped as hidden or not images: {skipped:,}.")
+    if counts["removed"]:
+        notes.append(f"No longer on disk, and listed in {layout.REMOVED}: {counts['removed']:,}.")
+    click.echo(" ".join(notes))
