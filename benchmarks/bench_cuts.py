@@ -74,9 +74,9 @@ def empty_corridor():
     return corridor(costs, 100)
 
 
-def heavy(weight):
-    # At a quarter of the pixels, since bkgco takes many seconds on the whole.
-    return CutProblem.of(grey_costs(eyes()[0][::2, ::2], [30, 80]), weight, weight)
+def heavy(weight, step):
+    # On fewer pixels, since bkgco is too slow on the whole.
+    return CutProblem.of(grey_costs(eyes()[0][::step, ::step], [30, 80]), weight, weight)
 
 
 HARD_CUTS = {
@@ -84,8 +84,8 @@ HARD_CUTS = {
     "noise, weight 100": lambda: noise(100),
     "empty corridor": empty_corridor,
     "noisy corridor": lambda: corridor(noise(0).costs, 1000),
-    "weight 1000, 320x240": lambda: heavy(1000),
-    "weight 2^30, 320x240": lambda: heavy(2**30),
+    "weight 1000, 320x240": lambda: heavy(1000, 2),
+    "weight 2^30, 160x120": lambda: heavy(2**30, 4),
 }
 
 

@@ -24,27 +24,35 @@ class MaxFlow {
 
   // After either of these the excess is negative at just the pixels on the sink's side.
   void solve() {
+    const int deficits = count_deficits();
     for (int i = 1; i < depth_; ++i) coarsen(levels_[i - 1], levels_[i], rows_);
-    const FlowGrid<T>& top = levels_[depth_ - 1];
-    __builtin_memset(top.right.flow - top.pitch, 0, top.plane_size() * sizeof(T));
-    __builtin_memset(top.down.flow - top.pitch, 0, top.plane_size() * sizeof(T));
+    clear_flow(levels_[depth_ - 1]);
     for (int i = depth_ - 1; i > 0; --i) {
       relax(levels_[i], kCoarseSweeps);
       refine(levels_[i], levels_[i - 1], rows_);
     }
     relax(grid(), kFineSweeps);
-    finish();
+    const int seeds = find_seeds();
+    // Where nearly all costs are equal, the ripples of the relaxation are more work than it saved.
+    if (seeds > deficits) {
+      withdraw_flow(grid());
+      return finish_flow(grid(), distance_, nodes_, find_seeds());
+    }
+    finish(seeds);
   }
 
   // Starts from the flow that the grid holds, such as that of a similar problem.
   void solve_again() {
     for (int y = 0; y < grid().height; ++y) apply_flow(grid(), y);
     relax(grid(), kRepairSweeps);
-    finish();
+    finish(find_seeds());
   }
 
  private:
-  static constexpr int kCoarseSweeps = 10, kFineSweeps = 6, kRepairSweeps = 2;
+  static constexpr int kCoarseSweeps = 10, kFineSweeps = 5, kRepairSweeps = 2;
+  static constexpr int kFirstExtraSweeps = 16, kMostExtraSweeps = 128;
+  // What push-relabel spends on a seed, in sweeps of one pixel.
+  static constexpr std::int64_t kSeedCost = 15000;
   static constexpr int kCoarsestSide = 8;
   static constexpr int kMaxLevels = 28;
 
@@ -80,7 +88,28 @@ class MaxFlow {
     return used;
   }
 
-  void finish() {
+  // Sweeps on for as long as that is cheaper than leaving the seeds to push-relabel, and helps.
+  void finish(int seeds) {
+    const std::int64_t pixels = std::int64_t{grid().height} * grid().width;
+    for (int sweeps = kFirstExtraSweeps; sweeps <= kMostExtraSweeps && sweeps * pixels < kSeedCost * seeds;
+         sweeps *= 2) {
+      const int before = seeds;
+      relax(grid(), sweeps);
+      seeds = find_seeds();
+      if (seeds > before - before / 4) break;
+    }
+    finish_flow(grid(), distance_, nodes_, seeds);
+  }
+
+  int count_deficits() const {
+    const T* const excess = levels_[0].excess - levels_[0].pitch;
+    int count = 0;
+    for (std::size_t i = 0; i < levels_[0].plane_size(); ++i) count += excess[i] < 0;
+    return count;
+  }
+
+  // Lists the deficits that a pixel without one can push to.
+  int find_seeds() {
     using V = Vec<T>;
     const FlowGrid<T> grid = levels_[0];
     int seeds = 0;
@@ -104,7 +133,7 @@ class MaxFlow {
         }
       });
     }
-    finish_flow(grid, distance_, nodes_, seeds);
+    return seeds;
   }
 
   FlowGrid<T> levels_[kMaxLevels];

@@ -10,7 +10,8 @@ namespace {
 
 // How far the first search looks for excess, and how far past a search's reach excess may wander.
 constexpr int kFirstDepth = 8;
-constexpr int kDeepest = 1 << 29;
+constexpr int kDepthGrowth = 4;
+constexpr int kDeepest = 1 << 26;
 
 template <class T>
 class PushRelabel {
@@ -19,7 +20,7 @@ class PushRelabel {
       : grid_(grid), excess_(grid.excess), distance_(distance), region_(nodes), size_(seeds) {}
 
   void run() {
-    for (int depth = kFirstDepth; search(depth); depth = std::min(2 * depth, kDeepest)) {
+    for (int depth = kFirstDepth; search(depth); depth = std::min(kDepthGrowth * depth, kDeepest)) {
       const int limit = distance_[region_[size_ - 1]] + kFirstDepth;
       pour();
       discharge(limit);
@@ -68,7 +69,7 @@ class PushRelabel {
       if (found && next > depth) break;
       found |= excess_[node] > 0;
       for_each_arc(node, [&](Arc arc) {
-        if ((distance_[arc.to] == kUnreached) & (arc.room_back() > 0) & (excess_[arc.to] >= 0)) {
+        if (arc.room_back() > 0 && distance_[arc.to] == kUnreached && excess_[arc.to] >= 0) {
           reach(arc.to, next);
         }
       });
@@ -84,7 +85,8 @@ class PushRelabel {
       Amount left = excess_[node];
       if (left <= 0) continue;
       for_each_arc(node, [&](Arc arc) {
-        const Amount amount = distance_[arc.to] == nearer ? std::min(left, arc.room()) : 0;
+        if (distance_[arc.to] != nearer) return;
+        const Amount amount = std::min(left, arc.room());
         push(arc, amount);
         left -= amount;
       });
@@ -93,9 +95,9 @@ class PushRelabel {
     }
   }
 
-  // First in, first out. It stops when it has cost as much as a new search, which is more exact.
+  // First in, first out. It stops when it has cost about as much as a new search, which is more exact.
   void discharge(int limit) {
-    const std::size_t budget = active_.size() + size_;
+    const std::size_t budget = active_.size() + size_ / 2;
     for (std::size_t i = 0; i < std::min(active_.size(), budget); ++i) {
       const int node = active_[i];
       if (distance_[node] == 0) expose_deficits(node);
@@ -157,7 +159,7 @@ class PushRelabel {
 }  // namespace
 
 template <class T>
-void finish_flow(const FlowGrid<T>& grid, int* distance, int* nodes, int seeds) {
+[[gnu::flatten]] void finish_flow(const FlowGrid<T>& grid, int* distance, int* nodes, int seeds) {
   PushRelabel<T>(grid, distance, nodes, seeds).run();
 }
 

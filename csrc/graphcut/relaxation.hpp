@@ -51,8 +51,25 @@ void sweep(const FlowGrid<T> grid) {
 template <class T>
 void relax(const FlowGrid<T>& grid, int sweeps) {
   for (int left = sweeps; left > 0; --left) {
-    left > 4 ? sweep<3>(grid) : left > 1 ? sweep<2>(grid) : sweep<1>(grid);
+    left > 24   ? sweep<5>(grid)
+    : left > 12 ? sweep<4>(grid)
+    : left > 4  ? sweep<3>(grid)
+    : left > 1  ? sweep<2>(grid)
+                : sweep<1>(grid);
   }
+}
+
+template <class T>
+IRISFAST_INLINE Vec<T> inflow(const FlowGrid<T>& grid, int node) {
+  using V = Vec<T>;
+  return load<V>(grid.right.flow + grid.left_of(node)) - load<V>(grid.right.flow + node) +
+         load<V>(grid.down.flow + node - grid.pitch) - load<V>(grid.down.flow + node);
+}
+
+template <class T>
+void clear_flow(const FlowGrid<T>& grid) {
+  __builtin_memset(grid.right.flow - grid.pitch, 0, grid.plane_size() * sizeof(T));
+  __builtin_memset(grid.down.flow - grid.pitch, 0, grid.plane_size() * sizeof(T));
 }
 
 // Brings row y's flow within its capacities and takes it out of the excess. Rows go top down.
@@ -68,28 +85,46 @@ void apply_flow(const FlowGrid<T> grid, int y) {
     limit(grid.down, node);
   });
   for_each_vector<T>(grid, y, [&](int node) {
-    const V in = load<V>(grid.right.flow + grid.left_of(node)) + load<V>(grid.down.flow + node - grid.pitch);
-    const V out = load<V>(grid.right.flow + node) + load<V>(grid.down.flow + node);
-    store(grid.excess + node, load<V>(grid.excess + node) + in - out);
+    store(grid.excess + node, load<V>(grid.excess + node) + inflow(grid, node));
   });
 }
 
+// Returns to zero flow.
+template <class T>
+void withdraw_flow(const FlowGrid<T> grid) {
+  for (int y = 0; y < grid.height; ++y) {
+    for_each_vector<T>(grid, y, [&](int node) {
+      store(grid.excess + node, load<Vec<T>>(grid.excess + node) - inflow(grid, node));
+    });
+  }
+  clear_flow(grid);
+}
+
 // Contracts each 2x2 block to a pixel. Everything is quartered, to keep the range of the values.
+// Between two blocks' centres lie three pairs of edges, and the narrowest sets the capacity: the
+// middle pair alone would miss a thin wall, and send flow through it.
 template <class T>
 void coarsen(const FlowGrid<T> fine, const FlowGrid<T> coarse, T* row) {
   using V = Vec<T>;
   const int odd = fine.odd, below = fine.pitch;
   __builtin_memset(row, 0, 2 * coarse.pitch * sizeof(T));
   for (int y = 0; y < coarse.height; ++y) {
-    const auto contract = [&](const T* from, T* to, auto... offsets) {
-      from += 2 * y * fine.pitch;
-      for (int i = 0; i < fine.pitch; i += kLanes<T>)
-        store(row + i, ((load<V>(from + i + offsets) + ...) + 2) >> 2);
-      split_row(row, coarse, to, y);
+    const auto contract = [&](T* plane, auto block) {
+      for (int i = 0; i < fine.pitch; i += kLanes<T>) store(row + i, (block(2 * y * below + i) + 2) >> 2);
+      split_row(row, coarse, plane, y);
     };
-    contract(fine.excess, coarse.excess, 0, odd, below, below + odd);
-    contract(fine.right.capacity, coarse.right.capacity, odd, below + odd);
-    contract(fine.down.capacity, coarse.down.capacity, below, below + odd);
+    const auto pair = [](const T* first, int second) { return load<V>(first) + load<V>(first + second); };
+    contract(coarse.excess,
+             [&](int node) { return pair(fine.excess + node, odd) + pair(fine.excess + node + below, odd); });
+    contract(coarse.right.capacity, [&](int node) {
+      const T* const edges = fine.right.capacity + node;
+      return min(min(pair(edges, below), pair(edges + odd, below)), pair(edges + 1, below));
+    });
+    contract(coarse.down.capacity, [&](int node) {
+      if (y == coarse.height - 1) return V{};
+      const T* const edges = fine.down.capacity + node;
+      return min(min(pair(edges, odd), pair(edges + below, odd)), pair(edges + 2 * below, odd));
+    });
   }
 }
 
