@@ -18,7 +18,7 @@ struct Footprint {
 
 enum class Morphology { dilate, erode, open, close };
 
-// `out` may be `image`.
+// `out` must not overlap `image`.
 template <Isa>
 void morphology(Morphology operation, View<const std::uint8_t> image, const Footprint& footprint,
                 View<std::uint8_t> out);

@@ -114,12 +114,11 @@ void fill(View<const uint8_t> mask, std::size_t most_masked, View<uint8_t> image
 template <>
 void find_specular<kIsa>(View<const uint8_t> image, int threshold, const Footprint& around,
                          View<uint8_t> mask) {
+  morphology<kIsa>(Morphology::dilate, image, around, mask);
   for (int y = 0; y < image.height; ++y) {
-    const uint8_t* __restrict const grey = image.row(y);
-    uint8_t* __restrict const out = mask.row(y);
-    for (int x = 0, width = image.width; x < width; ++x) out[x] = grey[x] > static_cast<uint8_t>(threshold);
+    uint8_t* const out = mask.row(y);
+    for (int x = 0, width = image.width; x < width; ++x) out[x] = out[x] > static_cast<uint8_t>(threshold);
   }
-  morphology<kIsa>(Morphology::dilate, mask, around, mask);
 }
 
 template <>
