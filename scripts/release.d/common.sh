@@ -4,6 +4,8 @@ set -euo pipefail
 ROOT=$(git rev-parse --show-toplevel)
 WORK=${IRISFAST_RELEASE_DIR:-$ROOT/build/release}
 PYTHON=${PYTHON:-python3.11}  # the one Python that NumPy 1.24.4 and open-iris support
+# shellcheck disable=SC2034  # used by the steps
+TEST_PACKAGES=(pytest hypothesis scipy scikit-image scikit-learn)
 mkdir -p "$WORK"
 cd "$WORK" || exit
 unset PYTHONPATH
