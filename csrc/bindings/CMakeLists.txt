@@ -9,6 +9,7 @@ pybind11_add_module(_core NO_EXTRAS
   filters.cpp
   potts.cpp
   geometry.cpp
+  network.cpp
   recognition.cpp
   sampling.cpp
   svdd.cpp

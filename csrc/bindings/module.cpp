@@ -12,6 +12,7 @@ namespace irisfast::bindings {
 void bind_filters(py::module_ module);
 void bind_potts(py::module_ module);
 void bind_geometry(py::module_ module);
+void bind_network(py::module_ module);
 void bind_recognition(py::module_ module);
 void bind_sampling(py::module_ module);
 void bind_svdd(py::module_ module);
@@ -52,6 +53,7 @@ PYBIND11_MODULE(_core, module) {
   bind_filters(module.def_submodule("filters"));
   bind_potts(module.def_submodule("potts"));
   bind_geometry(module.def_submodule("geometry"));
+  bind_network(module.def_submodule("network"));
   bind_recognition(module.def_submodule("recognition"));
   bind_sampling(module.def_submodule("sampling"));
   bind_svdd(module.def_submodule("svdd"));

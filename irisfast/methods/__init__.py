@@ -1,7 +1,8 @@
 """The segmentation methods. Pass a name, or one of these with other parameters, as `method=`."""
 
 from irisfast.methods.base import Method
+from irisfast.methods.neural import Neural
 
-_DEFAULTS: list[Method] = []
+_DEFAULTS: list[Method] = [Neural()]
 METHODS = {method.name: method for method in _DEFAULTS}
 DEFAULT_METHOD = "neural"

@@ -1,0 +1,114 @@
+#include "network/network.hpp"
+
+#include "bindings/arguments.hpp"
+#include "network/boundaries.hpp"
+#include "network/maps.hpp"
+
+namespace irisfast::bindings {
+namespace {
+
+using std::uint8_t;
+using Size = std::pair<int, int>;
+
+constexpr int kLongestMapSide = 4096;
+
+Network build_network(py::iterable layers) {
+  Network network;
+  for (py::handle layer : layers) {
+    const Input<std::int8_t> weights(layer.attr("weights"), "weights", 4);
+    const Input<float> scale(layer.attr("scale"), "scale", 1), bias(layer.attr("bias"), "bias", 1);
+    const auto whole = [&](const char* name) { return layer.attr(name).cast<int>(); };
+    network.add({whole("kind"),
+                 whole("source"),
+                 whole("skip"),
+                 layer.attr("unit").cast<double>(),
+                 weights.shape(0),
+                 weights.shape(1),
+                 weights.shape(2),
+                 weights.shape(3),
+                 {weights.data(), weights.size()},
+                 {scale.data(), scale.size()},
+                 {bias.data(), bias.size()}});
+  }
+  return network;
+}
+
+py::list run_network(const Network& network, py::object image, Window window, Size shape) {
+  const Input<uint8_t> in(image, "image");
+  py::list arrays;
+  std::vector<float*> outputs;
+  for (const auto& [channels, height, width] : network.output_shapes(shape.first, shape.second)) {
+    py::array_t<float> array({channels, height, width});
+    outputs.push_back(array.mutable_data());
+    arrays.append(array);
+  }
+  without_gil([&] { network.run(in.view(), window, shape.first, shape.second, outputs); });
+  return arrays;
+}
+
+// A stack of at least `planes` maps.
+struct Maps {
+  Maps(py::handle value, int planes) : in(value, "maps", 3), height(in.shape(1)), width(in.shape(2)) {
+    require(in.shape(0) >= planes, "maps has too few planes");
+    require_between(std::min(height, width), 2, kLongestMapSide, "the shorter side of maps");
+    require_between(std::max(height, width), 2, kLongestMapSide, "the longer side of maps");
+  }
+
+  View<const float> plane(int i) const { return {in.data() + i * height * width, height, width, width}; }
+  EyeMaps eye() const { return {in.data(), height, width}; }
+
+  Input<float> in;
+  int height, width;
+};
+
+}  // namespace
+
+void bind_network(py::module_ module) {
+  py::class_<Network>(module, "Network", py::module_local(), "An 8-bit convolutional network.")
+      .def(py::init(&build_network), "layers"_a)
+      .def(
+          "output_shapes",
+          [](const Network& network, Size shape) { return network.output_shapes(shape.first, shape.second); },
+          "shape"_a, "The (C, H, W) of each output for an input of `shape`.")
+      .def("__call__", &run_network, "image"_a, "window"_a, "shape"_a,
+           "Each output layer's CxHxW values, for a window of a uint8 image resampled to `shape`.");
+
+  module.def(
+      "find_candidates",
+      [](py::object cells, int count) {
+        const Maps maps(cells, 4);
+        require_between(count, 1, 64, "count");
+        const View<const float> planes[] = {maps.plane(0), maps.plane(1), maps.plane(2), maps.plane(3)};
+        py::list found;
+        for (const Candidate& c : without_gil([&] { return find_candidates(planes, count); })) {
+          found.append(py::make_tuple(c.x, c.y, c.radius, c.score));
+        }
+        return found;
+      },
+      "cells"_a, "count"_a, "The (x, y, radius, log odds) of the locator's best irises, in cells.");
+
+  module.def(
+      "fit_outlines",
+      [](py::object value, int rays) {
+        const Maps maps(value, EyeMaps::kPlanes);
+        require_between(rays, 8, 3600, "rays");
+        return without_gil([&] { return fit_outlines(maps.eye(), rays); });
+      },
+      "maps"_a, "rays"_a, "The pupil, limbus and lids in the segmenter's maps, in cells, or None.");
+
+  module.def(
+      "paint_maps",
+      [](py::object value, Window window, Ellipse pupil, Ellipse iris, Size shape) {
+        const Maps maps(value, EyeMaps::kPlanes);
+        const Output<uint8_t> labels(shape.first, shape.second);
+        const double overlap = without_gil([&] {
+          IRISFAST_DISPATCH(paint_maps)(maps.eye(), window, pupil, iris, labels.view);
+          return IRISFAST_DISPATCH(expected_overlap)(maps.eye());
+        });
+        return py::make_tuple(labels.array, overlap);
+      },
+      "maps"_a, "window"_a, "pupil"_a, "iris"_a, "shape"_a,
+      "Full-size labels from the segmenter's maps, and the IoU that the maps expect of them.");
+}
+
+}  // namespace irisfast::bindings

@@ -1,0 +1,25 @@
+// Reads places and boundary points off the networks' maps, which hold log odds.
+#pragma once
+
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "network/maps.hpp"
+
+namespace irisfast {
+
+// In the locator's cells. `score` is log odds.
+struct Candidate {
+  double x, y, radius, score;
+};
+
+// The best `count` irises that lie apart, from the locator's planes of score, offset in radii (x,
+// then y) and log radius. Each is the mean of what the cells around its peak say.
+std::vector<Candidate> find_candidates(const View<const float> (&cells)[4], int count);
+
+// The pupil, the limbus and the lids, in cells. Each ellipse is fitted to where `rays` rays from the
+// middle of its map's blob leave it. Nothing if one of them cannot be fitted.
+std::optional<std::tuple<Ellipse, Ellipse, Eyelids>> fit_outlines(EyeMaps maps, int rays);
+
+}  // namespace irisfast

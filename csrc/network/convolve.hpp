@@ -1,0 +1,43 @@
+// 8-bit convolution on tensors whose channels are innermost.
+#pragma once
+
+#include "simd/cpu.hpp"
+
+namespace irisfast {
+
+inline constexpr int kChannelBlock = 16;  // output channels are packed in blocks of this many
+inline constexpr int kQuad = 4;           // input bytes that one lane multiplies at a time
+
+// Pixel (y, x) starts at origin + y * row_step + x * pixel_step.
+template <class T>
+struct Lattice {
+  T* origin;
+  std::ptrdiff_t row_step, pixel_step;
+};
+
+// out = scale * (bias + weights . window + skip_gain * skip). The sum is exact and is followed by
+// one multiplication, so that every instruction set gives the same bits.
+struct Convolution {
+  int height, width, channels;  // of the output
+  Lattice<const std::uint8_t> in;
+  // A pixel's window is `runs` runs of `run_length` bytes, each `run_step` after the last.
+  int runs, run_length;
+  std::ptrdiff_t run_step;
+  const std::int8_t* weights;  // [block][run][quad of the run][channel of the block][kQuad]
+  const std::int32_t* bias;
+  const float* scale;
+  const std::uint8_t* skip;  // laid out as `out`, or null
+  const std::int32_t* skip_gain;
+  Lattice<std::uint8_t> out;  // cut to 0..255
+  float* planes;              // if not null, takes the place of `out`: channels x height x width
+};
+
+template <Isa>
+void convolve(const Convolution& job);
+
+// Writes `grey`, less its mean and over its spread, as 128 + 32 z. Each square of patch x patch
+// pixels (2 or 4) becomes the channels of one pixel of `out`. `grey` is a Plane.
+template <Isa>
+void standardise(View<const std::uint16_t> grey, int patch, Lattice<std::uint8_t> out);
+
+}  // namespace irisfast

@@ -1,0 +1,163 @@
+"""The core's inference, against PyTorch and against exact integer arithmetic."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+import torch
+from scipy.ndimage import map_coordinates
+from scipy.special import expit
+
+from irisfast import ArgumentError, Ellipse, Window
+from irisfast._core import simd
+from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps
+from irisfast.model_file import shipped_model
+from irisfast.network import INPUT_UNIT, OUTPUT, SAME, StoredLayer, read_layers
+from irisfast.synthetic import Scene, render
+from irisfast.training.neural import modules
+from irisfast.training.neural.quantise import dequantise, quantise
+
+WHOLE = Window(0, 0, 1)
+CASES = [("locator", (96, 128)), ("locator", (48, 80)), ("locator", (16, 16)), ("segmenter", (128, 128))]
+
+
+def eye(shape):
+    return render(Scene(height=shape[0], width=shape[1], iris_radius=0.35 * shape[0])).image
+
+
+def standardised(grey):
+    centred = grey - grey.mean()
+    z = centred / (1.25 * abs(centred).mean() + 0.5)
+    return torch.tensor(z.clip(-4, 127 * INPUT_UNIT), dtype=torch.float32)[None, None]
+
+
+def assert_close_to_torch(layers, network, grey):
+    with torch.no_grad():
+        expected = network.eval()(standardised(grey))
+    for ours, theirs in zip(Network(layers)(grey, WHOLE, grey.shape), expected, strict=True):
+        theirs = theirs[0].numpy()
+        assert ours.shape == theirs.shape
+        assert np.linalg.norm(ours - theirs) < 0.06 * np.linalg.norm(theirs)
+
+
+@pytest.mark.parametrize(("name", "shape"), CASES)
+def test_shipped_networks_agree_with_pytorch(isa, name, shape):
+    layers, grey = read_layers(shipped_model("neural"), name), eye(shape)
+    assert_close_to_torch(layers, dequantise(layers, standardised(eye((128, 128)))), grey)
+
+
+@pytest.mark.parametrize("architecture", [modules.LOCATOR, modules.SEGMENTER])
+def test_quantising_keeps_a_networks_output(architecture):
+    torch.manual_seed(0)
+    network, grey = modules.Network(architecture), eye((128, 128))
+    for _ in range(5):  # moves batch norm off its trivial start
+        network(standardised(grey))
+    assert_close_to_torch(quantise(network, standardised(grey)), network, grey)
+
+
+@pytest.mark.parametrize(("name", "shape"), CASES)
+def test_instruction_sets_give_the_same_bits(use_isa, name, shape):
+    network = Network(read_layers(shipped_model("neural"), name))
+    grey = np.random.default_rng(0).integers(0, 256, (150, 170), np.uint8)
+    results = []
+    for isa in simd.supported():
+        use_isa(isa)
+        results.append(network(grey, Window(-3.2, 4.7, 1.3), shape)[-1])
+    assert results[0].std() > 0
+    for result in results[1:]:
+        np.testing.assert_array_equal(result, results[0])
+
+
+def layer(kind, source, weights, scale=1.0, bias=0.0):
+    outputs = len(weights)
+    scales, biases = np.full(outputs, scale, np.float32), np.full(outputs, bias, np.float32)
+    return StoredLayer(kind, source, 0, 1.0, weights.astype(np.int8), scales, biases)
+
+
+@pytest.mark.parametrize("weight", [-63, 63])
+def test_the_largest_products_do_not_saturate(isa, weight):
+    all_255 = layer(SAME, 0, np.zeros((64, 4, 3, 3)), bias=1000)
+    network = Network([all_255, layer(OUTPUT, 1, np.full((16, 64, 1, 1), weight))])
+    (out,) = network(eye((18, 22)), WHOLE, (18, 22))
+    np.testing.assert_array_equal(out, np.full((16, 9, 11), 64 * 255 * weight))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"kind": 7}, "unknown kind"),
+        ({"source": 1}, "no such source"),
+        ({"unit": 0.0}, "scale out of range"),
+        ({"weights": np.full((16, 4, 3, 3), 64, np.int8)}, "seven bits"),
+        ({"weights": np.zeros((16, 4, 2, 3), np.int8)}, "wrong shape"),
+        ({"bias": np.zeros(3, np.float32)}, "wrong shape"),
+    ],
+)
+def test_bad_layers_are_refused(change, cause):
+    with pytest.raises(ArgumentError, match=cause):
+        Network([dataclasses.replace(layer(SAME, 0, np.zeros((16, 4, 3, 3))), **change)])
+
+
+def depth(ellipse, x, y):
+    z = (x - ellipse.x + 1j * (y - ellipse.y)) * np.exp(-1j * ellipse.angle)
+    return (1 - np.hypot(z.real / ellipse.rx, z.imag / ellipse.ry)) * ellipse.radius
+
+
+PUPIL, IRIS = Ellipse(30.3, 33.1, 9, 7, 0.5), Ellipse(31.6, 32.2, 23, 19, -0.3)
+
+
+def ideal_maps():
+    y, x = np.mgrid[:64, :64]
+    opening = np.minimum(y - 18.5 - 0.01 * (x - 30) ** 2, 47.2 - y)
+    smooth = [depth(PUPIL, x, y), depth(IRIS, x, y), np.minimum(depth(IRIS, x, y), opening), opening]
+    return 3 * np.concatenate(
+        [smooth, np.random.default_rng(0).normal(-0.5, 0.5, (8, 64, 64))], dtype=np.float32
+    )
+
+
+def test_outlines_are_read_to_a_fraction_of_a_cell():
+    pupil, iris, lids = fit_outlines(ideal_maps(), 48)
+    directions, x = np.linspace(0, 6, 20), np.linspace(10, 53, 9)
+    np.testing.assert_allclose(pupil.points(directions), PUPIL.points(directions), atol=0.05)
+    np.testing.assert_allclose(iris.points(directions), IRIS.points(directions), atol=0.05)
+    np.testing.assert_allclose(
+        [lids.upper(x), lids.lower(x)], [18.5 + 0.01 * (x - 30) ** 2, 47.2 + 0 * x], atol=0.05
+    )
+
+
+def test_flat_maps_have_no_outlines():
+    assert fit_outlines(np.full((12, 64, 64), -5, np.float32), 48) is None
+
+
+@pytest.mark.parametrize("window", [Window(10, -40, 3.7), Window(90.5, 70, 0.8), Window(-200, -180, 9)])
+def test_painting_enlarges_the_maps_bilinearly(isa, window):
+    maps = ideal_maps()
+    pupil, iris = window.ellipse_to_input(PUPIL), window.ellipse_to_input(IRIS)
+    labels, overlap = paint_maps(maps, window, pupil, iris, (201, 303))
+
+    y, x = np.mgrid[:201, :303]
+    cells = np.array([y - window.y, x - window.x]) / window.step
+    fine = maps[4:].reshape(2, 2, 2, 64, 64).transpose(0, 3, 1, 4, 2).reshape(2, 128, 128)
+    lash, glint = (map_coordinates(each, 2 * cells + 0.5, order=1, mode="nearest") for each in fine)
+    hidden = map_coordinates(maps[2], cells, order=1, mode="nearest") <= 0
+    expected = np.select(
+        [hidden, depth(pupil, x, y) > 0, np.maximum(lash, glint) <= 0, glint > lash], [0, 2, 1, 4], 3
+    )
+    assert set(np.unique(expected)) == {0, 1, 2, 3, 4}
+    assert (labels != expected).sum() <= 2
+
+    usable = expit(maps[2]) * expit(-maps[0]) * expit(-np.maximum(maps[4:8], maps[8:]))
+    assert overlap == pytest.approx(
+        usable[usable > 0.5].sum() / np.where(usable > 0.5, 1, usable).sum(), abs=1e-3
+    )
+
+
+def test_candidates_are_distinct_and_in_order():
+    y, x = np.mgrid[:12, :16]
+    left = x < 8
+    cx, cy, radius = np.where(left, 3.3, 12.4), np.where(left, 5.2, 6.1), np.where(left, 2.0, 1.5)
+    score = np.where(left, 1, 3) - np.hypot(x - cx, y - cy)
+    cells = np.array([score, (cx - x) / radius, (cy - y) / radius, np.log(radius)], np.float32)
+    np.testing.assert_allclose(
+        np.array(find_candidates(cells, 2))[:, :3], [[12.4, 6.1, 1.5], [3.3, 5.2, 2]], atol=1e-4
+    )
