@@ -46,7 +46,9 @@ def _noise_sheet(grain: int) -> Floats:
 def retone(grey: Floats, rng: np.random.Generator) -> Floats:
     """Other light, and another response to it."""
     if chance(rng, 0.5):
-        grey = grey * np.exp(rng.uniform(0, 0.25) * noise(rng, grey.shape, int(rng.choice([4, 5, 5]))))
+        # Shadows stronger than the picture's own contrast would bury a washed-out eye.
+        strength = rng.uniform(0, min(0.25, 0.8 * float(grey.std() / (abs(grey.mean()) + 0.01))))
+        grey = grey * np.exp(strength * noise(rng, grey.shape, int(rng.choice([4, 5, 5]))))
     levels = np.linspace(0, 1, 1024)
     curve = levels ** spread_by(rng, 1.9)
     if chance(rng, 0.45):
@@ -74,6 +76,31 @@ def add_glints(grey: Floats, rng: np.random.Generator, x: float, y: float, radiu
         opacity = (0.5 + (1 - distance) * rng.uniform(0.7, 4)).clip(0, 1) * min(1, rng.uniform(0.5, 2))
         grey[patch] += opacity * (1 - grey[patch])
         spoilt[patch] = np.maximum(spoilt[patch], (4 * opacity - 0.6).clip(0, 1))
+    return spoilt
+
+
+def add_lashes(grey: Floats, rng: np.random.Generator, x: float, y: float, radius: float) -> Floats:
+    """Paints, in place, lashes that hang from a lid whose top is at (x, y). Returns where they spoil."""
+    rows, columns = (np.arange(side, dtype=np.float32) for side in grey.shape)
+    across = (columns - x) / radius
+    down = (rows[:, None] - y) / radius - (rng.uniform(0.05, 0.25) * across + rng.normal(0, 0.08)) * across
+    length = rng.uniform(0.15, 0.8) * (1 + 0.3 * noise(rng, (1, len(columns)), 4))
+    along = down / np.maximum(length, 0.05)
+    cover = np.zeros_like(grey)
+    lean, fan, curl = rng.normal(0, 0.35), rng.uniform(0, 0.7), rng.normal(0, 0.4)
+    for _ in range(2):  # two combs that cross
+        root = across - down * (lean + rng.normal(0, 0.15) + fan * across + curl * down)
+        comb = noise(rng, (1, 900), 2)[0].take(
+            ((root + 3) * rng.uniform(45, 130)).astype(np.intp), mode="wrap"
+        )
+        # Only the strongest teeth reach far, so the lashes taper.
+        cover = np.maximum(cover, (1.2 * (comb - 2.2 * along + rng.uniform(-0.2, 0.5))).clip(0, 1))
+    cover *= (10 * down + 1.5).clip(0, 1) * (3 - 1.6 * abs(across)).clip(0, 1)
+    if chance(rng, 0.6):  # they are nearer than the focus
+        cover = blurred(cover, int(rng.integers(1, 3)))
+    near = blurred(cover, 3)
+    grey *= 1 - rng.uniform(0.25, 0.75) * cover - rng.uniform(0, 0.25) * near
+    spoilt: Floats = (6 * np.maximum(near, 0.6 * cover) - 0.7).clip(0, 1)
     return spoilt
 
 

@@ -9,13 +9,13 @@ from torch import Tensor
 from irisfast import network
 from irisfast.arrays import Doubles, Floats
 from irisfast.network import CLOSED, CROP, CROP_REACH, LIMBUS_MAP, OPEN, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
-from irisfast.training.neural.cameras import add_glints, blurred, capture, chance, noise, retone, spread_by
+from irisfast.training.neural.cameras import add_glints, add_lashes, blurred, capture, chance, noise, retone
 from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example
 from irisfast.training.neural.warps import Positions, Viewpoint, offsets, sample
 
 HALF = CROP // 2
 IRIS_ON_TILE = 2 * TILE_RADIUS / TILE  # the tile runs from -1 to 1
-MAP_WEIGHTS = torch.tensor([1.5, 1, 1, 0.4] + [0.25] * 8)[:, None, None]
+MAP_WEIGHTS = torch.tensor([1.5, 1, 1, 0.4] + [0.35] * 8)[:, None, None]
 VERDICT_WEIGHT = 0.03
 AGREEMENT_WEIGHT = 0.3
 PAINTED_LID, PAINTED_SCLERA = 128 / 255, 200 / 255
@@ -55,6 +55,13 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
 
     if visible_known.any() and verdict == OPEN:
         _recolour(grey, rng, visible, pupil if example.known[0] else None)
+        top = (visible[:, HALF // 2] > 0.5).argmax()
+        if top > 0 and chance(rng, 0.2):
+            spoilt = add_lashes(grey, rng, HALF, 2.0 * int(top), HALF / CROP_REACH)
+            lashes, cover_known = (
+                np.maximum(lashes, spoilt),
+                np.maximum(cover_known, spoilt * _doubled(visible - pupil)),
+            )
     grey = retone(grey, rng)
     if chance(rng, 0.35):
         spoilt = add_glints(grey, rng, HALF, HALF, HALF / CROP_REACH)
@@ -104,7 +111,7 @@ def _recolour(grey: Floats, rng: np.random.Generator, visible: Floats, pupil: Fl
         gap = np.vdot(grey, ring) / (ring.sum() + 1) - np.vdot(grey, hole) / (hole.sum() + 1)
         grey += rng.uniform(0, 0.75) * gap * hole
     if chance(rng, 0.3):
-        grey *= spread_by(rng, 2.5) ** 0.5 * 0.7  # so that false glints outshine the rest, as on dim cameras
+        grey *= rng.uniform(0.35, 1)  # so that false glints outshine the rest, as on dim cameras
 
 
 def _doubled(plane: Floats) -> Floats:

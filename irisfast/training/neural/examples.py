@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image, ImageFilter
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Doubles, Mask
@@ -107,6 +108,17 @@ def make_example(
         known=(truth.pupil is not None, truth.limbus is not None),
         lids=lids,
     )
+
+
+def density(mask: Mask, radius: float) -> Doubles:
+    """The share of the mask around each pixel, over about the gap between two lashes."""
+    blur = ImageFilter.GaussianBlur(float(0.035 * radius))
+    return np.asarray(Image.fromarray(mask * np.uint8(255)).filter(blur)) / 255
+
+
+def fringe(lashes: Mask, radius: float) -> Mask:
+    """Lashes with the narrow gaps between them, which hold no usable iris either."""
+    return lashes | (density(lashes, radius) > 0.2)
 
 
 def circle(x: float, y: float, radius: float) -> Ellipse:

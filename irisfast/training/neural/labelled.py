@@ -8,11 +8,21 @@ from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.datasets import Sample
 from irisfast.image import as_grey
 from irisfast.network import NO_EYE
-from irisfast.shapes import Ellipse, Window
-from irisfast.training.neural.examples import Example, Truth, circle, ellipse_depth, make_example
+from irisfast.shapes import Window
+from irisfast.training.masks import filled, moment_ellipse, pupil_in_hole
+from irisfast.training.neural.examples import (
+    Example,
+    Truth,
+    circle,
+    density,
+    ellipse_depth,
+    fringe,
+    make_example,
+)
 
 IRIS_PER_PUPIL = 2.7  # stands in for the iris's size where a set marks only the pupil
 LASH_REACH = 0.35  # in iris radii: how far above a usable mask the lid may be
+LASH_LENGTH = 0.5  # and how far below the lid a dark streak is taken for a lash
 MIN_MASK_PIXELS = 20
 
 
@@ -28,10 +38,10 @@ def labelled_example(sample: Sample) -> Example | None:
     if mask is not None and mask.sum() < MIN_MASK_PIXELS:
         mask = None
     if mask is not None and sample.mask_kind == "pupil":
-        pupil, mask = pupil or _moment_ellipse(mask), None
-    visible = None if mask is None else _filled(mask)
+        pupil, mask = pupil or moment_ellipse(mask), None
+    visible = None if mask is None else filled(mask)
     if mask is not None and visible is not None and not pupil:
-        pupil = _pupil_in_hole(mask, visible)
+        pupil = pupil_in_hole(mask, visible)
 
     if limbus:
         place = circle(limbus.x, limbus.y, max(limbus.rx, limbus.ry))
@@ -51,7 +61,7 @@ def labelled_example(sample: Sample) -> Example | None:
     inside = visible if visible is not None else ellipse_depth(limbus, grey.shape) > 0 if limbus else None
     if inside is not None and inside.any():
         ring = inside & (ellipse_depth(pupil, grey.shape) < -1) if pupil else inside
-        dark, bright, glints = _specks(grey, inside, place.rx)
+        dark, streaks, bright, glints = _specks(grey, inside, place.rx)
         if mask is not None and sample.mask_kind == "usable":
             # A usable mask stops below the lashes, and does not say where the lid is.
             above = _filled_upwards(inside, round(LASH_REACH * place.rx)) & ~inside & (y < place.y)
@@ -60,8 +70,11 @@ def labelled_example(sample: Sample) -> Example | None:
             glints = covered & bright
             lashes, cover_known = covered & ~bright, mask | covered
         else:
-            # Such a set marks no lashes, so only iris that is plainly clear or plainly a glint counts.
-            lashes, cover_known = np.zeros_like(inside), ring & (glints | ~(dark | bright))
+            # Such a set marks neither, so only what is plainly clear, a glint or a lash counts.
+            by_lid = ring & (inside.cumsum(0) < LASH_LENGTH * place.rx) & (y < place.y)
+            lashes = fringe(streaks & by_lid, place.rx) & (mask is not None)
+            doubtful = dark | bright | (by_lid & (density(dark & ring, 3 * place.rx) > 0.1))
+            cover_known = ring & (glints | lashes | ~doubtful)
     truth = Truth(pupil, limbus, visible, visible_known, opening, lashes, glints, cover_known, lids)
     return make_example(grey, place, truth, sized=bool(limbus) or visible is not None)
 
@@ -95,53 +108,14 @@ def _lid_rows(sample: Sample, width: int) -> tuple[Doubles, Doubles] | None:
     return upper.y - rise, lower.y + fall
 
 
-def _between(mask: Mask) -> Mask:
-    spanned: Mask = np.maximum.accumulate(mask, 1) & np.maximum.accumulate(mask[:, ::-1], 1)[:, ::-1]
-    return spanned
-
-
-def _filled(mask: Mask) -> Mask:
-    """The iris between the lids is close to convex, so filling rows and columns restores the pupil."""
-    return _between(_between(mask).T).T
-
-
 def _filled_upwards(mask: Mask, rows: int) -> Mask:
     below = np.pad(mask, ((0, rows), (0, 0)))[::-1].cumsum(0)[::-1]
     reached: Mask = below[: len(mask)] > below[rows:]
     return reached
 
 
-def _moment_ellipse(mask: Mask) -> Ellipse:
-    rows, columns = np.nonzero(mask)
-    variances, axes = np.linalg.eigh(np.cov(columns, rows) + np.eye(2) / 12)
-    rx, ry = 2 * np.sqrt(variances)
-    return Ellipse(columns.mean(), rows.mean(), rx, ry, np.arctan2(axes[1, 0], axes[0, 0]))
-
-
-def _pupil_in_hole(mask: Mask, visible: Mask) -> Ellipse | None:
-    """The pupil of a mask that leaves it out. Lashes make holes too, but thinner ones."""
-    core, depth = visible & ~mask, 0
-    while (
-        thinner := core[1:-1, 1:-1] & core[:-2, 1:-1] & core[2:, 1:-1] & core[1:-1, :-2] & core[1:-1, 2:]
-    ).any():
-        core, depth = thinner, depth + 1
-    if depth < 3:
-        return None
-    y, x = np.argwhere(core)[core.sum() // 2] + depth
-    reach, steps, rays = 3 * depth, 12 * depth, 90
-    hits = kernels.unwrap(mask * np.uint8(255), circle(x, y, 0.01), circle(x, y, reach), (steps, rays)) > 127
-    directions = 2 * np.pi * np.arange(rays) / rays
-    points = (x + 1j * y + hits.argmax(0) * reach / steps * np.exp(1j * directions))[hits.any(0)]
-    tolerance = 0.5 + 0.05 * depth
-    pupil = kernels.fit_ellipse_robust(np.c_[points.real, points.imag], tolerance=tolerance)
-    if pupil is None:
-        return None
-    fitted = pupil.points(np.angle(points - pupil.x - 1j * pupil.y)) @ [1, 1j]
-    return pupil if (abs(fitted - points) < tolerance).sum() > 0.45 * rays else None
-
-
-def _specks(grey: Bytes, iris: Mask, radius: float) -> tuple[Mask, Mask, Mask]:
-    """Where there may be a lash, where there may be a glint, and where there surely is a glint."""
+def _specks(grey: Bytes, iris: Mask, radius: float) -> tuple[Mask, Mask, Mask, Mask]:
+    """Where there may be a lash, and surely is; where there may be a glint, and surely is."""
     step = max(1, radius / 12)
     small = kernels.resample(
         grey, Window(0, 0, step), (int(len(grey) / step) + 1, int(grey.shape[1] / step) + 1)
@@ -152,7 +126,9 @@ def _specks(grey: Bytes, iris: Mask, radius: float) -> tuple[Mask, Mask, Mask]:
     level, spread = np.median(grey[iris]), np.median(abs(excess[iris])) + 0.5
     dark = (excess < -4 * spread) | (grey < 0.65 * level)
     bright = (excess > 5 * spread) | (grey > level + 0.35 * (255 - level))
-    return _grown(dark), _grown(bright), (grey > level + 0.6 * (255 - level)) & (excess > 10 * spread)
+    streaks = (excess < -5 * spread) & (excess < -0.12 * level) & (grey < 0.75 * level)
+    glints = (grey > level + 0.6 * (255 - level)) & (excess > 10 * spread)
+    return _grown(dark), streaks, _grown(bright), _grown(glints)
 
 
 def _grown(mask: Mask) -> Mask:

@@ -9,7 +9,7 @@ from irisfast.network import CLOSED, NO_EYE
 from irisfast.results import BACKGROUND, PUPIL, SPECULAR
 from irisfast.synthetic import random_scene, render
 from irisfast.training.neural.cameras import spread_by
-from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example, Truth, circle, make_example
+from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example, Truth, circle, fringe, make_example
 from irisfast.training.neural.labelled import no_eye_example
 
 CLOSED_SHARE = 0.07
@@ -39,7 +39,7 @@ def rendered_example(rng: np.random.Generator, wide: bool) -> Example:
                 limbus=truth.iris,
                 visible=visible,
                 opening=eye.opening,
-                lashes=eye.lashes,
+                lashes=fringe(eye.lashes, scene.iris_radius),
                 glints=truth.labels == SPECULAR,
                 cover_known=visible & (truth.labels != PUPIL),
             )
