@@ -1,6 +1,7 @@
 """The fixtures `race`, `figure` and `size`, and the record of a run."""
 
 import os
+import re
 
 # Before NumPy loads: its BLAS is a peer too, and every race is on one thread.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 from benchmarks import inputs, memory, tables, timing
+from irisfast import kernels
 from irisfast._core import simd
 
 RECORD = pytest.StashKey[dict]()
@@ -44,6 +46,10 @@ def pytest_terminal_summary(terminalreporter, config):
     record = config.stash[RECORD]
     for table in (tables.times(record["rows"]), tables.figures(record["figures"])):
         terminalreporter.write_line("\n" + tables.as_text(table))
+    timed = {word for row in record["rows"] for word in re.findall(r"\w+", row["label"])}
+    whole_suite = not config.getoption("keyword") and not any(".py" in path for path in config.args)
+    if whole_suite and (untimed := sorted({*kernels.__all__} - timed)):
+        terminalreporter.write_line(f"\nPublic kernels that this run did not time: {', '.join(untimed)}.")
     terminalreporter.write_line(f"\n{tables.verdict(record['figures'])} Timed on {record['images']}.")
 
 
@@ -84,6 +90,7 @@ def race(benchmark, record, figure, request):
         timed = timing.time_benchmark(benchmark, ours, items, passes)
         row = {
             "label": label,
+            "test": request.node.nodeid,
             "section": request.module.__doc__.splitlines()[0].rstrip("."),
             "median": timed.median,
             "p99": float(np.percentile(benchmark.stats.stats.data, 99)),

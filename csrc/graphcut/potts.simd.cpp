@@ -39,6 +39,19 @@ void cut(const PottsEnergy& energy, FixedPoint<T> scale, View<uint8_t> labels) {
   write_labels(grid.excess, grid, row, labels, [](T excess) { return excess < 0; });
 }
 
+// A row for each label, and last the cheapest cost of each pixel. A constant number of labels lets
+// the compiler vectorise the strided loads.
+template <int Count>
+void separate_costs(const int32_t* __restrict costs, int labels, View<int32_t> rows) {
+  const std::ptrdiff_t count = Count ? Count : labels;
+  for (int label = 0; label < count; ++label) {
+    int32_t* __restrict const own = rows.row(label);
+    int32_t* __restrict const cheapest = rows.row(labels);
+    for (int x = 0; x < rows.width; ++x) own[x] = costs[x * count + label];
+    for (int x = 0; x < rows.width; ++x) cheapest[x] = label ? min(cheapest[x], own[x]) : own[x];
+  }
+}
+
 // Boykov, Veksler and Zabih's swap moves. Each is a minimum cut over the pixels of two labels: an
 // edge to a third label costs the same either way, and drops out.
 template <class T>
@@ -100,23 +113,14 @@ class SwapMoves {
   static int pairs(int labels) { return labels * (labels - 1) / 2; }
   static int kept_flows(int labels) { return labels <= kMostLabelsReused ? pairs(labels) : 1; }
 
-  // A constant number of labels lets the compiler vectorise the strided loads.
   template <int Count>
   void load_costs(const PottsEnergy& energy, FixedPoint<T> scale) {
     const GridLayout layout = solver_.grid();
-    const std::ptrdiff_t count = Count ? Count : count_;
     const Plane<int32_t> planar(count_ + 1, layout.width);
-    int32_t* __restrict const cheapest = planar.row(count_);
+    const int32_t* const cheapest = planar.row(count_);
     for (int y = 0; y < layout.height; ++y) {
-      const int32_t* __restrict const costs = cost_row(energy, y);
-#pragma GCC ivdep
-      for (int x = 0; x < layout.width; ++x) {
-        int32_t least = INT32_MAX;
-        for (int label = 0; label < count; ++label)
-          least = min(least, planar(label, x) = costs[x * count + label]);
-        cheapest[x] = least;
-      }
-      for (int label = 0; label < count; ++label) {
+      separate_costs<Count>(cost_row(energy, y), count_, planar);
+      for (int label = 0; label < count_; ++label) {
         fill_row(layout, solver_.spare_plane(kCostPlanes + label), y, solver_.scratch_row(), layout.width,
                  [=, own = planar.row(label)](int x) { return scale.cost(own[x], cheapest[x]); });
       }
