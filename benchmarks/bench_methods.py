@@ -113,12 +113,15 @@ def test_growth(figure, method, tmp_path):
 
 @dataclass(frozen=True)
 class Cheshm(Method):
-    """cheshm's two boundaries as circles, with everything between them taken for iris."""
+    """cheshm's two boundaries as circles, with everything between them taken for iris.
+
+    Its settings were the best of a few tried on the train split: the defaults expect a smaller pupil.
+    """
 
     name = "cheshm"
 
     def segment(self, grey, model):
-        found = peers.cheshm(grey, peers.LIMBUS_RADII)
+        found = peers.cheshm(grey, (85, 125), max_pupil_diameter_mm=12)
         if not found:
             raise irisfast.IrisNotFoundError("cheshm found no eye")
         centre, diameters, _ = found[0]["ellipse"]

@@ -23,6 +23,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     cv2.setNumThreads(1)
+    memory.settle_allocator()
     config.stash[RECORD] = {
         "format_version": tables.FORMAT_VERSION,
         "images": inputs.description(),

@@ -5,7 +5,17 @@ import platform
 from pathlib import Path
 
 AVAILABLE = platform.libc_ver()[0] == "glibc"
+LARGEST_LEARNED_BLOCK = 31 << 20
 RESET_PEAK = "5"  # see clear_refs in proc(5)
+
+
+def settle_allocator():
+    """Puts glibc's heap in the state that a long-running process reaches.
+
+    It gives freed memory back to the system until it has once freed a larger block (mallopt(3)).
+    Page faults would otherwise make a time depend on which benchmarks ran before it.
+    """
+    bytes(LARGEST_LEARNED_BLOCK)
 
 
 def _status(field):

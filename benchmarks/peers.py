@@ -11,10 +11,10 @@ from cheshm.pupil_detectors import PuRe
 LIMBUS_RADII = (70, 150)
 
 
-def cheshm(image, radii=None):
+def cheshm(image, radii=None, **pupil_options):
     """The pupil and the limbus as cheshm returns them, or None. It makes no mask."""
     low, high = radii or np.multiply(LIMBUS_RADII, image.shape[1] / 640)
-    pupil = PuRe.detect_pupil(image)
+    pupil = PuRe.detect_pupil(image, **pupil_options)
     limbus = pupil and active_contour.detect_limbus(image, pupil["center"], r_min=low, r_max=high)
     return limbus and (pupil, limbus)
 

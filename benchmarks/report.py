@@ -27,7 +27,7 @@ to machine; the speed-ups, each measured beside its peer in the same run, vary l
 
 {methods}
 
-A method's time includes its masks. cheshm is told the range of limbus radii and makes no mask, so
+A method's time includes its masks. cheshm is told the sizes to expect and makes no mask, so
 everything between its two circles is scored as iris. The papers' times (2 s for the eyelashes and
 3 s for the iris in the graph-cut paper, and the SVDD paper's table for the other three) came from
 2008 hardware and other images, so that ratio measures the processors as well as the code.

@@ -1,10 +1,12 @@
 """Watches a whole segmentation from outside."""
 
+import inspect
 import sys
 import time
 from collections import Counter
 
 import numpy as np
+import pytest
 
 import irisfast
 from benchmarks import memory, timing
@@ -30,24 +32,40 @@ def first_call_megabytes(method, path):
 
 def seconds_by_stage(call, images):
     """{function of the core: (calls, seconds)} for the mean image, in the order of first use."""
-    calls, seconds, started = Counter(), Counter(), 0.0
-
-    def watch(_frame, event, function):
-        nonlocal started
-        now = time.perf_counter()
-        if event.startswith("c_") and (function.__module__ or "").startswith("irisfast._core"):
-            if event == "c_call":
-                started = time.perf_counter()
-            else:
-                calls[function.__name__] += 1
-                seconds[function.__name__] += now - started
-
-    # Profiling slows Python down, so its share is what remains of a pass without it.
+    # Watching slows Python down, so its share is what remains of the time without it.
     total = timing.time_call(call, images).sum()
-    sys.setprofile(watch)
-    try:
+    calls, seconds = Counter(), Counter()
+
+    def timed(name, function):
+        def wrapper(*arguments, **options):
+            start = time.perf_counter()
+            try:
+                return function(*arguments, **options)
+            finally:
+                seconds[name] += time.perf_counter() - start
+                calls[name] += 1
+
+        return wrapper
+
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, attribute, name in list(_entries_to_the_core()):
+            patch.setattr(owner, attribute, timed(name, getattr(owner, attribute)))
         timing.one_pass(call, images)
-    finally:
-        sys.setprofile(None)
     stages = {name: (calls[name] / len(images), seconds[name] / len(images)) for name in calls}
     return stages | {OUTSIDE_THE_CORE: (None, max(total - seconds.total(), 0) / len(images))}
+
+
+def _entries_to_the_core():
+    """(owner, attribute, name) wherever the package holds a function or a method of the core."""
+    for module in [module for name, module in sys.modules.items() if name.startswith("irisfast.")]:
+        for attribute, value in vars(module).items():
+            if not str(getattr(value, "__module__", "")).startswith("irisfast._core"):
+                continue
+            if inspect.isbuiltin(value):
+                yield module, attribute, value.__name__
+            elif inspect.isclass(value) and value.__module__ == module.__name__:
+                for method in vars(value):
+                    if method == "__call__":
+                        yield value, method, value.__name__
+                    elif not method.startswith("_") and inspect.isbuiltin(getattr(value, method)):
+                        yield value, method, f"{value.__name__}.{method}"
