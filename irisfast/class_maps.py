@@ -11,7 +11,7 @@ from irisfast.shapes import Ellipse
 
 CLASSES = ("eyeball", "iris", "pupil", "eyelashes")
 # Half the width and height, in iris radii, of the oval that ends the opening where the lids do not.
-EYE_HALF_WIDTH, EYE_HALF_HEIGHT = 2.4, 1.8
+EYE_HALF_WIDTH, EYE_HALF_HEIGHT = 2.4, 1.5
 # open-iris drops boundary points that lie within 0.5 % of the iris diameter of an eyelash pixel.
 CLEAR_RIM_SHARE, CLEAR_RIM_PIXELS = 0.015, 2
 

@@ -32,4 +32,5 @@ def test_lids_that_never_meet_still_give_a_level_oblong_opening():
     truth = render(Scene(iris_radius=60)).truth
     apart = Eyelids(Lid(0, -500, 0, 0), Lid(0, 900, 0, 0))
     rows, columns = np.nonzero(class_maps(replace(truth, eyelids=apart))[..., 0])
-    assert np.ptp(columns) > 1.3 * np.ptp(rows) > 1.3 * 120
+    eccentricity = ((columns.var() - rows.var()) / (columns.var() + rows.var())) ** 2
+    assert np.ptp(columns) > np.ptp(rows) > 120 and eccentricity > 0.1  # the least that open-iris takes

@@ -50,14 +50,23 @@ def test_columns_run_clockwise_from_three_and_rows_outwards():
     np.testing.assert_allclose(distance.mean(axis=1)[[0, -1]], [32, 89.5], atol=0.5)
 
 
-@pytest.mark.parametrize(("radius", "shape"), [(260, (64, 512)), (700, (64, 512)), (100, (16, 128))])
+@pytest.mark.parametrize(
+    ("radius", "shape", "share_left"),
+    [
+        (190, (64, 512), 0.3),  # a cell is hardly larger than the detail
+        (260, (64, 512), 0.25),
+        (330, (64, 512), 0.25),
+        (700, (64, 512), 0.25),
+        (100, (16, 128), 0.25),
+    ],
+)
 @pytest.mark.parametrize("period", [2, 3])
-def test_detail_finer_than_a_cell_does_not_alias(isa, radius, shape, period):
+def test_detail_finer_than_a_cell_does_not_alias(isa, radius, shape, share_left, period):
     y, x = np.ogrid[: 2 * radius + 8, : 2 * radius + 8]
     image = (128 + 100 * np.cos(2 * np.pi * x / period) * np.cos(2 * np.pi * y / period)).astype(np.uint8)
     sheet, pupil, iris = ring_sheet(image, radius, shape)
     sampled = map_coordinates(image.astype(float), cell_centres(pupil, iris, *shape), order=1)
-    assert sheet[len(sheet) // 2 :].std() < 0.25 * sampled.std()
+    assert sheet[len(sheet) // 2 :].std() < share_left * sampled.std()
 
 
 @pytest.mark.parametrize("radius", [160, 700])

@@ -12,6 +12,8 @@ using std::uint8_t;
 
 constexpr int kStep = kLanes<float>;
 constexpr double kWidestSingleSample = 1.5;  // pixels of a cell that one bilinear sample can stand for
+constexpr double kShrunkCell = 1.45;         // a cell's shorter side after shrinking, in pixels
+constexpr double kLeastShrinking = 1.4;      // with less, shrinking costs more than it saves
 
 // The points of an ellipse in given directions.
 class Boundary {
@@ -217,9 +219,9 @@ template <>
 void rubber_sheet<kIsa>(View<const uint8_t> image, View<const uint8_t> labels, Ellipse pupil, Ellipse iris,
                         SheetGrid grid, View<uint8_t> sheet, View<uint8_t> valid) {
   const CellSize cell(pupil, iris, sheet.height, sheet.width);
-  const double step = __builtin_floor(min(cell.radial, cell.angular) / 2);
-  step > 1 ? sample_shrunk(image, pupil, iris, grid, step, sheet)
-           : sample_areas(image, pupil, iris, grid, sheet);
+  const double step = min(cell.radial, cell.angular) / kShrunkCell;
+  step > kLeastShrinking ? sample_shrunk(image, pupil, iris, grid, step, sheet)
+                         : sample_areas(image, pupil, iris, grid, sheet);
 
   const Spokes spokes(pupil, iris, grid.affine, sheet.width);
   const RingSampler sampler(sheet.width);
