@@ -20,12 +20,16 @@ IRISFAST_INLINE u8v extreme(u8v a, u8v b) {
   return Largest ? max(a, b) : min(a, b);
 }
 
+int phase(const uint8_t* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % kStep);
+}
+
 // Calls use(x, extreme of the taps at x) for vectors that cover `width`. The first and the last
-// overlap their neighbours, so that those between can start at `aligned` and end within the row.
+// overlap their neighbours, so that those between are aligned in `out`.
 template <bool Largest, int Count = 1, class Use>
-IRISFAST_INLINE void scan(const uint8_t* const* taps, int count, int width, int aligned, Use use) {
+IRISFAST_INLINE void scan(const uint8_t* const* taps, int count, int width, const uint8_t* out, Use use) {
   if constexpr (Count <= kMostUnrolled) {
-    if (count > Count) return scan<Largest, Count + 1>(taps, count, width, aligned, use);
+    if (count > Count) return scan<Largest, Count + 1>(taps, count, width, out, use);
   }
   const uint8_t* first[Count];  // in registers
   for (int i = 0; i < Count; ++i) first[i] = taps[i];
@@ -36,8 +40,8 @@ IRISFAST_INLINE void scan(const uint8_t* const* taps, int count, int width, int 
       best = extreme<Largest>(best, load<u8v>(taps[i] + x));
     use(x, best);
   };
-  if (aligned > 0) at(0);
-  for (int x = aligned; x < width - kStep; x += kStep) at(x);
+  at(0);
+  for (int x = kStep - phase(out); x < width - kStep; x += kStep) at(x);
   at(width - kStep);
 }
 
@@ -49,11 +53,11 @@ class Filter {
   Filter(View<const uint8_t> image, const Footprint& footprint)
       : image_(image),
         reach_(min(footprint.reach, image.width - 1)),
-        margin_(round_up(reach_, kStep)),
+        margin_(round_up(reach_, kStep) + phase(image.data)),
         columns_(list_columns(footprint)),
         strips_((columns_ + 1) * kStrip, image.width + 2 * margin_ + kStep, kNeutral) {}
 
-  void run(View<uint8_t> out) {
+  [[gnu::flatten]] void run(View<uint8_t> out) {
     for (int top = 0; top < image_.height; top += kStrip) {
       const int rows = min(kStrip, image_.height - top);
       for (int i = 0; i < rows; i += 2) outermost_column(top + i, strip(0, i), strip(0, i + 1));
@@ -83,8 +87,7 @@ class Filter {
   const uint8_t* source(int y) const { return image_.row(clamp(y, 0, image_.height - 1)); }
 
   void combine(int count, int width, uint8_t* out) const {
-    const auto aligned = static_cast<int>(-reinterpret_cast<std::uintptr_t>(out) % kStep);
-    scan<Largest>(taps_, count, width, aligned, [out](std::ptrdiff_t x, u8v best) { store(out + x, best); });
+    scan<Largest>(taps_, count, width, out, [out](std::ptrdiff_t x, u8v best) { store(out + x, best); });
   }
 
   // Rows y and y + 1 share all but one of their sources.
@@ -96,7 +99,7 @@ class Filter {
       return;
     }
     for (int i = 0; i < 2 * half; ++i) taps_[i] = source(y + 1 - half + i);
-    scan<Largest>(taps_, 2 * half, image_.width, 0,
+    scan<Largest>(taps_, 2 * half, image_.width, upper,
                   [=, top = source(y - half), bottom = source(y + 1 + half)](std::ptrdiff_t x, u8v shared) {
                     store(upper + x, extreme<Largest>(shared, load<u8v>(top + x)));
                     store(lower + x, extreme<Largest>(shared, load<u8v>(bottom + x)));
@@ -138,7 +141,9 @@ class Filter {
   int half_heights_[kMaxFootprintReach + 1];
   int column_at_[kMaxFootprintReach + 1];
   const uint8_t* taps_[kMostTaps];
-  int reach_, margin_, columns_;
+  int reach_;
+  int margin_;  // puts the strips in phase with the image: a load across cache lines costs double
+  int columns_;
   Plane<uint8_t> strips_;
 };
 
