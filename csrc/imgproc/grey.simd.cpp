@@ -1,6 +1,6 @@
 #include "imgproc/grey.hpp"
 
-#include "simd/vec.hpp"
+#include "simd/colour.hpp"
 
 namespace irisfast {
 namespace {
@@ -8,7 +8,13 @@ namespace {
 // A constant stride lets the compiler vectorise the loop.
 template <int Channels>
 void average(const std::uint8_t* __restrict colour, std::size_t pixels, std::uint8_t* __restrict grey) {
-  for (std::size_t i = 0; i < pixels; ++i, colour += Channels) {
+  std::size_t i = 0;
+#if defined(__AVX2__)
+  for (; i + 2 * kVectorBytes <= pixels; i += kVectorBytes, colour += Channels * kVectorBytes) {
+    store(grey + i, mean_of_three<Channels>(colour));
+  }
+#endif
+  for (; i < pixels; ++i, colour += Channels) {
     grey[i] = static_cast<std::uint16_t>(colour[0] + colour[1] + colour[2] + 1) / 3;
   }
 }
