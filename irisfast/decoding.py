@@ -39,8 +39,10 @@ def read_file(path: str | os.PathLike[str]) -> Bytes:
         with Path(path).open("rb") as file:
             image = Image.open(file, formats=_FORMATS)
             check_size(*image.size)
-            deep = _deep_pixels(image, file)
-            return _upright(_to_grey(image) if deep is None else array_to_grey(deep), image)
+            pixels = _deep_pixels(image, file)
+            if pixels is None:
+                pixels = _decode_into_array(image)
+            return _upright(_to_grey(image) if pixels is None else array_to_grey(pixels), image)
 
 
 def read_pil(image: Image.Image) -> Bytes:
@@ -98,6 +100,20 @@ def _strip_to_grey(strip: Image.Image) -> Bytes:
     colour = strip if strip.mode == "RGB" else strip.convert("RGB")
     # Pillow holds four bytes for each pixel, so RGBX is a plain copy.
     return to_grey(np.frombuffer(colour.tobytes("raw", "RGBX"), np.uint8).reshape(strip.height, -1, 4))
+
+
+def _decode_into_array(image: ImageFile.ImageFile) -> Bytes | None:
+    """Lends Pillow an array to decode into, since copying its pixels out costs half as much again.
+
+    None where Pillow does not take it up.
+    """
+    if image.format not in ("JPEG", "PNG", "BMP") or image.mode not in ("L", "RGB"):
+        return None
+    layout, channels = ("L", 1) if image.mode == "L" else ("RGBX", 4)  # as Pillow holds them
+    pixels = np.zeros((image.height, image.width, channels), np.uint8)
+    image.im = lent = Image.frombuffer(layout, image.size, pixels, "raw", layout, 0, 1).im
+    image.load()
+    return pixels if image.im is lent else None
 
 
 def _deep_pixels(image: ImageFile.ImageFile, file: BinaryIO) -> NDArray[Any] | None:

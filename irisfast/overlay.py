@@ -86,7 +86,14 @@ def _frame(grey: Bytes, iris: Ellipse | None, shape: tuple[int, int]) -> Window:
     height, width = grey.shape
     step = max(height / shape[0], width / shape[1])
     if iris and (closer := _CLOSE_UP * max(iris.extents) / min(shape)) < step:
-        return Window.around(iris.x, iris.y, max(closer, step / _MOST_ZOOM), shape)
+        step = max(closer, step / _MOST_ZOOM)
+        x, y = (
+            float(np.median([centre, step * cells / 2, side - step * cells / 2]))
+            if step * cells < side
+            else side / 2
+            for centre, cells, side in ((iris.x, shape[1], width), (iris.y, shape[0], height))
+        )  # kept inside the image
+        return Window.around(x, y, step, shape)
     return Window.around((width - 1) / 2, (height - 1) / 2, step, shape)
 
 

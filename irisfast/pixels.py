@@ -12,6 +12,10 @@ from irisfast.errors import ImageError
 MIN_SIDE = 16
 MAX_PIXELS = 80_000_000
 
+# Until it has once freed a larger block, glibc gives each image-sized array back to the system, and
+# the page faults of the next one take a quarter of the time of a loop over files. See mallopt(3).
+np.empty(8 * 2**20, np.uint8)
+
 
 def array_to_grey(pixels: NDArray[Any]) -> Bytes:
     """The mean of the colour channels, contiguous. A fourth channel is ignored."""

@@ -1,4 +1,4 @@
-"""Writes a mask as a 1-bit PNG, in an eighth of the time that Pillow's row filtering takes."""
+"""Writes a mask as a 1-bit PNG, in a fifth of the time that Pillow's row filtering takes."""
 
 import struct
 import zlib

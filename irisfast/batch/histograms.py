@@ -52,8 +52,9 @@ def draw_histogram(
         note += f"<br>{outside:,} outside the recommended {wanted}"
     baseline = _HEIGHT + _AXIS - 4
     return (
-        f'<figure><svg role="img" aria-label="{title}" viewBox="0 0 {_WIDTH} {_HEIGHT + _AXIS}">'
+        f"<figure><b>{title}</b>"
+        f'<svg role="img" aria-label="{title}" viewBox="0 0 {_WIDTH} {_HEIGHT + _AXIS}">'
         f'{"".join(bars)}<text y="{baseline}">{hundredths[0] / 100:g}</text>'
         f'<text x="{_WIDTH}" y="{baseline}" text-anchor="end">{hundredths[-1] / 100:g}</text></svg>'
-        f"<figcaption><b>{title}</b><br><small>{note}</small></figcaption></figure>"
+        f"<figcaption><small>{note}</small></figcaption></figure>"
     )

@@ -15,6 +15,7 @@ _SCHEMA = """
 -- The lock is held until the process ends, so a second run cannot start. With it, the write-ahead
 -- log needs no shared memory, and so works on a network file system.
 PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA synchronous = OFF;  -- for the next line alone: a new ledger has nothing to lose
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA temp_store = FILE;

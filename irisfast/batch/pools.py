@@ -1,6 +1,6 @@
 """Spreads a job over worker processes, on this machine or on a Dask cluster.
 
-Processes, because decoding and writing hold the GIL for a fifth of each image's time, and because a
+Processes, because threads would queue for the GIL on a machine with many cores, and because a
 decoder that crashes then costs one image and not the run.
 """
 

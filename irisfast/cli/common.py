@@ -1,6 +1,7 @@
 """What the commands share: options, progress bars, and errors as one line."""
 
 import os
+import shutil
 import sys
 import tempfile
 import warnings
@@ -87,4 +88,15 @@ def with_progress(items: Iterable[Item], total: int) -> Iterable[Item]:
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # no thread, since worker processes may be forked
-    return tqdm(items, total=total, unit=" images", leave=False, smoothing=0.05, miniters=1)
+    # tqdm draws nothing on a terminal that reports no size, as in some containers.
+    columns, lines = shutil.get_terminal_size()
+    return tqdm(
+        items,
+        total=total,
+        unit=" images",
+        leave=False,
+        smoothing=0.05,
+        miniters=1,
+        ncols=columns - 1,
+        nrows=lines,
+    )

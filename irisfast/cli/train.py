@@ -40,10 +40,10 @@ def _trainer(function: Callable[..., None]) -> click.Command:
 @_trainer
 def svdd(out: Path, seed: int, **selection: Any) -> None:
     """Fit the descriptions of the pupil's and the limbus's borders."""
-    with needs_extra("svdd", "sklearn", "training the svdd method"):
-        from irisfast.training.svdd import train as fit
     samples = _samples(**selection)
     check_writable(out)
+    with needs_extra("svdd", "sklearn", "training the svdd method"):
+        from irisfast.training.svdd import train as fit
     fit(samples, out, seed=seed)
     click.echo(f"Wrote {out}")
 
@@ -58,11 +58,11 @@ def neural(
     """Train the networks. After an interruption, the same command goes on where it stopped."""
     if fine_tune and start:
         raise Failure("give --fine-tune or --from, not both")
+    samples = _samples(**selection)
+    check_writable(out)
     with needs_extra("neural", "torch", "training the neural method"):
         from irisfast.training.neural import train as fit
     weights = load_model(start) if start else shipped_model("neural") if fine_tune else None
-    samples = _samples(**selection)
-    check_writable(out)
     fit(samples, out, steps=steps, seed=seed, start=weights)
     click.echo(f"Wrote {out}")
 
