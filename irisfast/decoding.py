@@ -107,7 +107,7 @@ def _decode_into_array(image: ImageFile.ImageFile) -> Bytes | None:
 
     None where Pillow does not take it up.
     """
-    if image.format not in ("JPEG", "PNG", "BMP") or image.mode not in ("L", "RGB"):
+    if image.format not in ("JPEG", "MPO", "PNG", "BMP") or image.mode not in ("L", "RGB"):
         return None
     layout, channels = ("L", 1) if image.mode == "L" else ("RGBX", 4)  # as Pillow holds them
     pixels = np.zeros((image.height, image.width, channels), np.uint8)

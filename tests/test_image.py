@@ -14,6 +14,7 @@ from irisfast.synthetic import Scene, render
 
 GREY = render(Scene(width=200, height=150, iris_radius=45)).image
 COLOUR = np.dstack([GREY] * 3)
+BLACK = Image.new("RGB", (32, 32))
 
 
 def png_bytes(width, height, depth, colour_type, rows=b""):
@@ -50,6 +51,7 @@ def shuffled_palette():
         ("a.j2k", "RGB", {}, 0),
         ("a.jpg", "L", {"quality": 95}, 2),
         ("a.JPEG", "RGB", {"quality": 95, "progressive": True}, 2),
+        ("a.jpg", "RGB", {"format": "MPO", "quality": 95, "save_all": True, "append_images": [BLACK]}, 2),
         ("a.jpg", "CMYK", {"quality": 95}, 2),
     ],
 )
