@@ -11,6 +11,8 @@ pybind11_add_module(_core NO_EXTRAS
   geometry.cpp
   network.cpp
   recognition.cpp
+  labelling.cpp
+  outlines.cpp
   sampling.cpp
   svdd.cpp
   circles.cpp

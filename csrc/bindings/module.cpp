@@ -14,6 +14,8 @@ void bind_potts(py::module_ module);
 void bind_geometry(py::module_ module);
 void bind_network(py::module_ module);
 void bind_recognition(py::module_ module);
+void bind_labelling(py::module_ module);
+void bind_outlines(py::module_ module);
 void bind_sampling(py::module_ module);
 void bind_svdd(py::module_ module);
 void bind_circles(py::module_ module);
@@ -55,6 +57,8 @@ PYBIND11_MODULE(_core, module) {
   bind_geometry(module.def_submodule("geometry"));
   bind_network(module.def_submodule("network"));
   bind_recognition(module.def_submodule("recognition"));
+  bind_labelling(module.def_submodule("labelling"));
+  bind_outlines(module.def_submodule("outlines"));
   bind_sampling(module.def_submodule("sampling"));
   bind_svdd(module.def_submodule("svdd"));
   bind_circles(module.def_submodule("circles"));

@@ -1,0 +1,1 @@
+irisfast_sources(discs.simd.cpp evidence.cpp locate.cpp outline.cpp pyramid.cpp)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "geometry/shapes.hpp"
+
+namespace irisfast {
+
+struct RoughEye {
+  Ellipse pupil, iris;  // circles, good to about a tenth of the iris radius
+  double score;
+};
+
+// The most eye-like pair of nested dark discs, at any scale. Nothing if the image is flat or too narrow.
+std::optional<RoughEye> locate_eye(View<const std::uint8_t> image);
+
+}  // namespace irisfast

@@ -1,0 +1,69 @@
+// A small picture at several scales, in which discs of any size can be scored.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "geometry/shapes.hpp"
+#include "locate/discs.hpp"
+
+namespace irisfast {
+
+enum class Boundary { pupil, limbus };
+
+// In pixels of the finest level. `score` is 1 for a perfect outline.
+struct Disc {
+  double x, y, radius, score;
+};
+
+class DiscPyramid {
+ public:
+  // `tone` runs from 0 for black to about 1.
+  explicit DiscPyramid(Plane<float> tone);
+
+  // The radii that can be scored, rising. A radius is named by its index here.
+  const std::vector<double>& radii() const { return radii_; }
+
+  // The best dark disc of a radius anywhere, as a pupil and as a limbus.
+  struct Best {
+    Disc pupil, limbus;
+  };
+  Best best(std::size_t radius) const;
+
+  // The best disc whose centre is within about `reach` of `around`'s, the nearer the better.
+  std::optional<Disc> best_near(std::size_t radius, Boundary kind, const Disc& around, double reach) const;
+
+  // Bilinear, with the edge pixels extended outwards.
+  double tone(double x, double y) const;
+
+  // The coarsest level at which a disc's radius is `least_radius` pixels or more, else the finest.
+  struct DiscView {
+    View<const float> tone;
+    Point centre;
+    double scale;
+  };
+  DiscView view(const Disc& disc, double least_radius) const;
+
+ private:
+  struct Level {
+    explicit Level(Plane<float> picture);
+    Plane<float> tone;
+    Plane<std::int16_t> shade;  // the tone about each pixel, in 64ths
+    Plane<std::int8_t> evidence;
+  };
+  struct Size {
+    std::size_t level;
+    SpokeOffsets circle;
+  };
+
+  // Leaves the scores of a rectangle of centres at the top left of pupil_ and limbus_.
+  DiscScores score(std::size_t radius, int top, int left, int rows, int columns) const;
+  Disc disc(std::size_t radius, double y, double x, double score) const;
+
+  Plane<std::int16_t> pupil_, limbus_;
+  std::vector<Level> levels_;
+  std::vector<Size> sizes_;
+  std::vector<double> radii_;
+};
+
+}  // namespace irisfast
