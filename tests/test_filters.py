@@ -174,6 +174,7 @@ GREY = np.zeros((8, 8), np.uint8)
         ("fill_specular", (GREY, GREY[1:]), "shape of image"),
         ("remove_specular", (GREY, 256), "threshold"),
         ("remove_specular", (GREY, 200, -1), "grow"),
+        ("dilate", (np.zeros((65537, 1), bool), 1), "no side may exceed"),
         ("dilate", (GREY, 1e9), "radius"),
         ("erode", (GREY, (2, 3)), "height must be odd"),
         ("opening", (GREY, "wide"), "size must be"),

@@ -16,6 +16,16 @@ constexpr RingWeights kRingWeights{1.0, 0.75};
 constexpr int kSectors = 8;
 constexpr double kLargestWeight = 1e6;
 
+// The filters keep padded rows, which would dwarf a picture that is very long and a pixel wide.
+constexpr int kLongestSide = 1 << 16;
+
+template <class T>
+Input<T> picture(py::handle value, const char* name) {
+  const Input<T> array(value, name);
+  if (array.shape(0) <= kLongestSide && array.shape(1) <= kLongestSide) return array;
+  throw std::invalid_argument(name + (" is too large: no side may exceed " + std::to_string(kLongestSide)));
+}
+
 void require_odd(py::ssize_t side, int most, const char* name) {
   require_between(static_cast<double>(side), 1, most, name);
   require(side % 2 == 1, name + (" must be odd, not " + std::to_string(side)));
@@ -53,7 +63,7 @@ void bind_texture(py::module_& module) {
   module.def(
       "gradient_magnitude",
       [](py::object image) {
-        const Input<uint8_t> in(image, "image");
+        const auto in = picture<uint8_t>(image, "image");
         const Output<float> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(gradient_magnitude)(in.view(), out.view); });
         return out.array;
@@ -63,7 +73,7 @@ void bind_texture(py::module_& module) {
   module.def(
       "gradient_covariance",
       [](py::object image, py::ssize_t window) -> py::object {
-        const Input<uint8_t> in(image, "image");
+        const auto in = picture<uint8_t>(image, "image");
         require_odd(window, kMaxTextureWindow, "window");
         const int height = in.shape(0), width = in.shape(1);
         const Output<float> out(3 * height, width);
@@ -79,7 +89,7 @@ void bind_texture(py::module_& module) {
   module.def(
       "min_eigenvalue",
       [](py::object image, py::ssize_t window) {
-        const Input<uint8_t> in(image, "image");
+        const auto in = picture<uint8_t>(image, "image");
         require_odd(window, kMaxTextureWindow, "window");
         const Output<float> out(in.shape(0), in.shape(1));
         without_gil(
@@ -91,7 +101,7 @@ void bind_texture(py::module_& module) {
   module.def(
       "ring_histogram",
       [](py::object values, double inner, double outer, RingWeights rings, const SectorWeights& sectors) {
-        const Input<float> in(values, "values");
+        const auto in = picture<float>(values, "values");
         const Plane<float> weights = checked_rings(inner, outer, rings, sectors);
         const Output<float> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(ring_histogram)(in.view(), weights, out.view); });
@@ -105,7 +115,7 @@ void bind_texture(py::module_& module) {
       "texture_map",
       [](py::object image, double inner, double outer, double threshold, py::ssize_t window,
          RingWeights rings, const SectorWeights& sectors, bool normalize) {
-        const Input<uint8_t> in(image, "image");
+        const auto in = picture<uint8_t>(image, "image");
         require_odd(window, kMaxTextureWindow, "window");
         require(threshold >= 0, "threshold must be a number that is not negative");
         const Plane<float> weights = checked_rings(inner, outer, rings, sectors);
@@ -125,7 +135,8 @@ void bind_specular(py::module_& module) {
   module.def(
       "fill_specular",
       [](py::object image, py::object mask) {
-        const Input<uint8_t> in(image, "image"), hidden(mask, "mask");
+        const auto in = picture<uint8_t>(image, "image");
+        const Input<uint8_t> hidden(mask, "mask");
         require(hidden.shape(0) == in.shape(0) && hidden.shape(1) == in.shape(1),
                 "mask must have the shape of image");
         const Output<uint8_t> out(in.shape(0), in.shape(1));
@@ -137,7 +148,7 @@ void bind_specular(py::module_& module) {
   module.def(
       "remove_specular",
       [](py::object image, double threshold, double grow) {
-        const Input<uint8_t> in(image, "image");
+        const auto in = picture<uint8_t>(image, "image");
         require_between(threshold, 0, 255, "threshold");
         const Footprint around = checked_disc(grow, "grow");
         const Output<uint8_t> out(in.shape(0), in.shape(1));
@@ -156,7 +167,7 @@ void bind_morphology(py::module_& module, const char* name, Morphology operation
   module.def(
       name,
       [operation](py::object image, py::object size) -> py::object {
-        const Input<uint8_t> in(image, "image");
+        const auto in = picture<uint8_t>(image, "image");
         const Footprint footprint = checked_footprint(size);
         const Output<uint8_t> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(morphology)(operation, in.view(), footprint, out.view); });
