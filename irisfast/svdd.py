@@ -38,6 +38,8 @@ class SVDD(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     gamma_ : float
     radius_ : float
         R, the distance from the centre to the support vectors whose multipliers are below `C_`.
+    intercept_ : float
+        R^2 - 1 less the squared length of the centre: the `offset` of `kernels.svdd_decision`.
     offset_ : float
         -R^2, so that `decision_function` is `score_samples` less this.
     """
@@ -64,10 +66,10 @@ class SVDD(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.support_vectors_ = solver.support_vectors_
         self.alpha_ = solver.dual_coef_[0] * self.C_
         # The solver's threshold is already the mean over the support vectors on the sphere.
-        self._constant = 2 * self.C_ * float(solver.intercept_[0])
+        self.intercept_ = 2 * self.C_ * float(solver.intercept_[0])
         # Each of these is 2 sum(alpha K) + constant, so their weighted mean gives the centre's length.
-        squared_centre = (self.alpha_ @ self._decide(self.support_vectors_) - self._constant) / 2
-        self.offset_ = -max(float(1 + squared_centre + self._constant), 0.0)
+        squared_centre = (self.alpha_ @ self._decide(self.support_vectors_) - self.intercept_) / 2
+        self.offset_ = -max(float(1 + squared_centre + self.intercept_), 0.0)
         self.radius_ = (-self.offset_) ** 0.5
         return self
 
@@ -88,5 +90,5 @@ class SVDD(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         return np.where(self.decision_function(X) > 0, 1, -1)
 
     def _decide(self, rows: Doubles) -> Doubles:
-        values = svdd_decision(rows, self.support_vectors_, self.alpha_, self.gamma_, self._constant)
+        values = svdd_decision(rows, self.support_vectors_, self.alpha_, self.gamma_, self.intercept_)
         return values.astype(np.float64)

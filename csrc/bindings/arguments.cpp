@@ -47,7 +47,7 @@ void require_between(double value, double low, double high, const char* name) {
 }
 
 py::array checked_array(py::handle value, const char* name, const py::dtype& type, int dimensions,
-                        bool may_be_empty) {
+                        bool may_be_empty, bool check_finite) {
   const auto fail = [&](const std::string& cause) { return std::invalid_argument(name + (" " + cause)); };
   py::array array = py::array::ensure(value);
   if (!array) throw fail("must be an array");
@@ -71,7 +71,7 @@ py::array checked_array(py::handle value, const char* name, const py::dtype& typ
   if (!matches && converts) array = array.attr("astype")(type, "C");
   constexpr int kUsable = int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
   if ((array.flags() & kUsable) != kUsable) array = array.attr("copy")("C");
-  if (type.kind() == 'f') {
+  if (check_finite && type.kind() == 'f') {
     // An exponent of all ones marks NaN and infinity.
     const auto all_finite = [&]<class Bits>(Bits exponent) {
       const char* bytes = static_cast<const char*>(array.data());

@@ -26,14 +26,15 @@ void require_between(double value, double low, double high, const char* name);
 // `value` as an aligned C-contiguous array of `dimensions` axes, copied only if it must be.
 // A bool array passes for uint8, and any real array is converted to a floating-point type.
 py::array checked_array(py::handle value, const char* name, const py::dtype& type, int dimensions,
-                        bool may_be_empty);
+                        bool may_be_empty, bool check_finite = true);
 
 // An array argument. Keep it alive while its view is in use.
 template <class T>
 class Input {
  public:
-  Input(py::handle value, const char* name, int dimensions = 2, bool may_be_empty = false)
-      : array_(checked_array(value, name, py::dtype::of<T>(), dimensions, may_be_empty)) {}
+  Input(py::handle value, const char* name, int dimensions = 2, bool may_be_empty = false,
+        bool check_finite = true)
+      : array_(checked_array(value, name, py::dtype::of<T>(), dimensions, may_be_empty, check_finite)) {}
 
   const T* data() const { return static_cast<const T*>(array_.data()); }
   std::size_t size() const { return array_.size(); }

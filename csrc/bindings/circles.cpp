@@ -183,7 +183,7 @@ void bind_polar(py::module_ module) {
       "polar_hough",
       [](py::object votes, Grid grid, Size frame, Range radii, double reach, Ellipse expected,
          double least_vote, double side_bias, double centre_cost, double unit, double radius_cost,
-         double shape_cost) {
+         double shape_cost, double lopsided_cost) {
         const Input<float> in(votes, "votes");
         const PolarGrid checked = polar_grid(grid, {in.shape(0), in.shape(1)});
         require_between(reach, 0, 0.5, "reach");
@@ -193,8 +193,10 @@ void bind_polar(py::module_ module) {
         require_between(unit, 0, kFarthest, "unit");
         require_between(radius_cost, 0, kFarthest, "radius_cost");
         require_between(shape_cost, 0, kInfinity, "shape_cost");
-        const BorderSearch search{frame.first, frame.second, radii.first, radii.second, reach,     side_bias,
-                                  expected,    centre_cost,  unit,        radius_cost,  shape_cost};
+        require_between(lopsided_cost, 0, 1, "lopsided_cost");
+        const BorderSearch search{frame.first, frame.second, radii.first, radii.second,
+                                  reach,       side_bias,    expected,    centre_cost,
+                                  unit,        radius_cost,  shape_cost,  lopsided_cost};
         const Border border = without_gil(
             [&] { return IRISFAST_DISPATCH(polar_hough)(in.view(), least_vote, checked, search); });
         require(border.score > kNoBorder, "no column of the sheet lies within radii");
@@ -202,6 +204,7 @@ void bind_polar(py::module_ module) {
       },
       "votes"_a, "grid"_a, "frame"_a, "radii"_a, "reach"_a, "expected"_a, py::kw_only(), "least_vote"_a = 0,
       "side_bias"_a = 0, "centre_cost"_a = 0, "unit"_a = 0, "radius_cost"_a = 0, "shape_cost"_a = kInfinity,
+      "lopsided_cost"_a = 0,
       "The border with the highest mean vote on a polar sheet, less its costs, and that score.");
 }
 

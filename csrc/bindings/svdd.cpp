@@ -27,19 +27,21 @@ template <class Kernel>
 py::array_t<float> feature_planes(py::handle image, int radius, int count, Kernel kernel) {
   const Input<uint8_t> in(image, "image");
   require_between(radius, 1, kMaxMomentRadius, "radius");
-  py::array_t<float> planes({count, in.shape(0), in.shape(1)});
-  float* const out = planes.mutable_data();
+  // Writing is most of the work, and NumPy's own arrays would split each store over two cache lines.
+  py::array_t<float> room(count * in.size() + kWidestVector);
+  float* const out =
+      room.mutable_data() + -reinterpret_cast<std::uintptr_t>(room.data()) % kWidestVector / sizeof(float);
   without_gil([&] { kernel(in.view(), radius, out); });
-  return planes;
+  return py::array_t<float>({count, in.shape(0), in.shape(1)}, out, room);
 }
 
 template <class T, class Kernel>
 py::array_t<float> decide(py::handle rows, const Sphere& sphere, Kernel kernel) {
-  const Input<T> in(rows, "rows", 2, true);
+  const Input<T> in(rows, "rows", 2, true, false);
   require(in.shape(1) == sphere.vectors.width, "rows and vectors must have the same number of columns");
   py::array_t<float> values(in.shape(0));
   float* const out = values.mutable_data();
-  without_gil([&] { kernel(sphere, in.view(), out); });
+  require(without_gil([&] { return kernel(sphere, in.view(), out); }), "rows contains NaN or infinity");
   return values;
 }
 

@@ -29,6 +29,7 @@ void respond(const Padded& image, int radius, ContourOptions options, View<float
     total += weight;
   }
   const i16v limit = splat<i16v>(options.limit);
+  const Buffer<std::int16_t> totals(out.width);
   const float per_weight = 1.0f / total;
   for (int y = 0; y < out.height; ++y) {
     for (int x = 0; x < out.width; x += kCount<i16v>) {
@@ -38,10 +39,10 @@ void respond(const Padded& image, int radius, ContourOptions options, View<float
         const i16v rise = load<i16v>(centre + rays[i].outer) - load<i16v>(centre + rays[i].inner);
         sums += clamp(rise, -limit, limit) * rays[i].weight;
       }
-      std::int16_t lanes[kCount<i16v>];
-      store(lanes, sums);
-      for (int i = 0; i < kCount<i16v> && x + i < out.width; i += kLanes<float>)
-        store_first(&out(y, x + i), load<f32v>(lanes + i) * per_weight, out.width - x - i);
+      store(&totals[x], sums);
+    }
+    for (int x = 0; x < out.width; x += kLanes<float>) {
+      store_first(&out(y, x), load<f32v>(&totals[x]) * per_weight, out.width - x);
     }
   }
 }

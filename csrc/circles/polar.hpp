@@ -36,13 +36,14 @@ struct BorderSearch {
   int height, width;  // of the image: votes outside it do not count
   double min_radius, max_radius;
   double reach;      // the farthest centre from the grid's, as a share of the radius
-  double side_bias;  // the share of its weight that a vertical ray loses
+  double side_bias;  // a ray at angle a to the horizontal weighs (1 - side_bias sin^2 a)^2
   // Subtracted from the mean vote:
   Ellipse expected;
-  double centre_cost;  // times the squared distance from the expected centre, in units of
-  double unit;         // the larger of this and the radius
-  double radius_cost;  // times the squared logarithm of the radius over the expected one
-  double shape_cost;   // times the squared logarithm of the axes' ratio; infinite for circles
+  double centre_cost;    // times the squared distance from the expected centre, in units of
+  double unit;           // the larger of this and the radius
+  double radius_cost;    // times the squared logarithm of the radius over the expected one
+  double shape_cost;     // times the squared logarithm of the axes' ratio; infinite for circles
+  double lopsided_cost;  // times the difference between the left and right halves' parts of the mean
 };
 
 // Scores are at most this when no radius is allowed.

@@ -9,6 +9,7 @@ constexpr float kNever = 10 * kNoBorder;
 constexpr double kLongestStretch = 0.5;  // axes in a ratio of 1.7
 constexpr int kHalvings = 3;             // of the step, after the grid of centres
 constexpr int kMovesAtOneStep = 6;
+constexpr double kMostBetweenColumns = 0.125;  // that a peak of blurred votes can rise above them
 
 // A border of any radius. Its centre is (values[0], values[1]) radii from the grid's. The other two
 // are tanh(log(rx / ry)) times the cosine and sine of twice its angle.
@@ -60,8 +61,9 @@ class Accumulator {
         const f32v vote = load_first<f32v>(&votes(ray, c), votes.width - c);
         store(&line[c + 1], inside ? clamp(vote, splat<f32v>(least_vote), splat<f32v>(1)) : f32v{});
       }
-      // Blurred by [1 2 1] along the ray. sin^2 averages one half, so the weights sum to 1.
-      const float weight = (1 - search.side_bias * sin * sin) / (1 - search.side_bias / 2) / rays_ / 4;
+      // Blurred by [1 2 1] along the ray. sin^2 averages 1/2 and sin^4 3/8, so the weights sum to 1.
+      const double bias = search.side_bias, root = 1 - bias * sin * sin;
+      const float weight = root * root / (1 - bias + 0.375 * bias * bias) / rays_ / 4;
       for (int c = 0; c < columns_; c += kStep) {
         const auto at = [&](int i) { return load<f32v>(&line[c + i]); };
         store(&votes_(ray, margin_ + c), weight * (at(0) + 2 * at(1) + at(2)));
@@ -69,19 +71,25 @@ class Accumulator {
     }
   }
 
-  // The best radius for this form.
-  Peak best(const Form& form) const {
+  // The best radius for this form, or no peak if it has no chance of scoring above `bar`.
+  Peak best(const Form& form, double bar) const {
     find_shifts(form);
     const float dx = grid_.x - search_.expected.x, dy = grid_.y - search_.expected.y;
+    bool hopeful = false;
     const float offset_x = form.values[0], offset_y = form.values[1];
     for (int c = 0; c < columns_; c += kStep) {
       const f32v radius = load<f32v>(&radii_[c]), per_unit = load<f32v>(&per_unit_[c]);
       const f32v x = (dx + offset_x * radius) * per_unit, y = (dy + offset_y * radius) * per_unit;
-      store(&scores_[c], sum_votes(c) + load<f32v>(&priors_[c]) - x * x - y * y);
+      const f32v score = sum_votes(c) + load<f32v>(&priors_[c]) - x * x - y * y;
+      store(&scores_[c], score);
+      hopeful |= any(score > static_cast<float>(bar - kMostBetweenColumns));
     }
+    if (!hopeful) return {form, 0, kNever};
     const float* const scores = scores_.data();
     int top = 0;
-    for (int c = 1; c < columns_; ++c) top = scores[c] > scores[top] ? c : top;
+    float top_score = scores[0];
+    for (int c = 1; c < columns_; ++c)
+      if (scores[c] > top_score) top = c, top_score = scores[c];
     Peak peak{form, static_cast<double>(top), scores[top]};
     if (top > 0 && top + 1 < columns_ && min(scores[top - 1], scores[top + 1]) > kNever / 2) {
       const double fall_left = peak.score - scores[top - 1], fall_right = peak.score - scores[top + 1];
@@ -121,14 +129,19 @@ class Accumulator {
   }
 
   f32v sum_votes(int column) const {
+    const f32v right = sum_rays(0, rays_ / 2, column), left = sum_rays(rays_ / 2, rays_, column);
+    return left + right - static_cast<float>(search_.lopsided_cost) * abs(left - right);
+  }
+
+  f32v sum_rays(int first, int end, int column) const {
     const float* const shifts = shifts_.data();
-    f32v left{}, right{};
-    for (int ray = 0; ray < rays_; ++ray) {
+    f32v inner{}, outer{};
+    for (int ray = first; ray < end; ++ray) {
       const int whole = static_cast<int>(shifts[ray]);
       const float part = shifts[ray] - whole, *const at = &votes_(ray, column + whole);
-      left += (1 - part) * load<f32v>(at), right += part * load<f32v>(at + 1);
+      inner += (1 - part) * load<f32v>(at), outer += part * load<f32v>(at + 1);
     }
-    return left + right;
+    return inner + outer;
   }
 
   PolarGrid grid_;
@@ -144,10 +157,10 @@ template <>
 Border polar_hough<kIsa>(View<const float> votes, float least_vote, PolarGrid grid,
                          const BorderSearch& search) {
   const Accumulator accumulator(votes, least_vote, grid, search);
-  Peak best = accumulator.best({});
+  Peak best = accumulator.best({}, kNoBorder);
   const auto improves = [&](const Form& form) {
     if (form.offset() > search.reach || form.stretch() > kLongestStretch) return false;
-    const Peak peak = accumulator.best(form);
+    const Peak peak = accumulator.best(form, best.score);
     if (!(peak.score > best.score)) return false;
     best = peak;
     return true;

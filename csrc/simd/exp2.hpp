@@ -13,7 +13,15 @@ IRISFAST_INLINE f32v exp2_near_zero(f32v f, float plus = 0) {
 // 2 to the power t, for t up to about 0, within 5e-6 of its value. Where that would underflow the
 // result is tiny instead: subnormal numbers are slow.
 IRISFAST_INLINE f32v exp2(f32v t) {
-  t = max(t, splat<f32v>(-80));
+  const f32v least = splat<f32v>(-80);
+  // GCC makes a comparison and a blend of `max` with a constant.
+#if defined(__AVX512DQ__)
+  t = _mm512_maskz_max_ps(0xffff, t, least);
+#elif defined(__AVX2__)
+  t = _mm256_max_ps(t, least);
+#else
+  t = max(t, least);
+#endif
 #if defined(__AVX512DQ__)
   const f32v f = _mm512_maskz_reduce_ps(0xffff, t, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
 #else
@@ -25,6 +33,17 @@ IRISFAST_INLINE f32v exp2(f32v t) {
   return _mm512_maskz_scalef_ps(0xffff, p, t - f);
 #else
   return (f32v)((u32v)p + ((u32v)rounded << 23));
+#endif
+}
+
+// As exp2, and quicker unless t is often near -140, where results are subnormal.
+IRISFAST_INLINE f32v exp2_of_moderate(f32v t) {
+#if defined(__AVX512DQ__)
+  const f32v f = _mm512_maskz_reduce_ps(0xffff, t, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+  return _mm512_maskz_scalef_ps(
+      0xffff, 1.00000249f + f * (0.69300692f + f * (0.24142675f + f * (0.05203788f + f * 0.01352067f))), t);
+#else
+  return exp2(t);
 #endif
 }
 

@@ -16,7 +16,7 @@ enum class Spread {
   usual,  // |x - v|^2 = |x|^2 - 2 x.v + |v|^2, which halves the work
   wide    // that would cancel badly
 };
-constexpr float kLongestTight = 0.05f, kLongestUsual = 64;
+constexpr float kLongestTight = 0.05f, kLongestUsual = 32;
 // These keep squared distances finite in single precision.
 constexpr double kFarthest = 1e14, kLargestGain = 1e10;
 // Single precision sums this many kernels accurately.
@@ -31,6 +31,7 @@ class Decider {
         scale_(__builtin_sqrt(sphere.gamma / __builtin_log(2.0))),
         offset_(sphere.offset),
         origin_(dimensions_ + kStep, 0),
+        origin_rest_(dimensions_ + kStep, 0),
         vectors_(static_cast<std::size_t>(count_) * dimensions_, 0),
         lengths_(count_, 0),
         weights_(count_, 0),
@@ -38,6 +39,7 @@ class Decider {
     const View<const double> given = sphere.vectors;
     for (int i = 0; i < given.height; ++i)
       for (int d = 0; d < dimensions_; ++d) origin_[d] += given(i, d) / given.height;
+    for (int d = 0; d < dimensions_; ++d) origin_rest_[d] = origin_[d] - static_cast<float>(origin_[d]);
     float longest = 0;
     double total = 0;
     for (int i = 0; i < given.height; ++i) {
@@ -53,8 +55,11 @@ class Decider {
               : longest < kLongestUsual ? Spread::usual
                                         : Spread::wide;
     if (spread_ == Spread::tight) offset_ = sphere.offset + total;
-    if (spread_ != Spread::wide)
-      for (std::size_t i = 0; i < vectors_.size(); ++i) vectors_[i] *= 2;
+    if (spread_ == Spread::wide) return;
+    for (std::size_t i = 0; i < vectors_.size(); ++i) vectors_[i] *= 2;
+    for (int i = 0; i < given.height; ++i)
+      for (int d = 0; d < 4 * quartets(); d += 4)
+        lengths_[i] += vector_of(i)[d * kTile] * vector_of(i)[(d + 1) * kTile];
   }
 
   double scale() const { return scale_; }
@@ -62,20 +67,26 @@ class Decider {
     return clamp((value - origin_[d]) * scale_, -kFarthest, kFarthest);
   }
 
+  // `place` for the rows of a block. Returns whether they are finite.
   template <class T>
-  void place_rows(View<const T> rows, float* out) const {
-    using f64v = Vec<double>;
-    constexpr int kHalf = kCount<f64v>;
-    const f64v far = splat<f64v>(kFarthest);
-    const T* const end = rows.row(rows.height - 1) + dimensions_;
-    for (int i = 0; i < rows.height; ++i, out += dimensions_) {
-      for (int d = 0; d < dimensions_; d += kHalf) {
-        // Lanes past the row's end are overwritten by the next row, or never used.
+  bool place_rows(View<const T> rows, float* out) const {
+    using V = Vec<T>;
+    const V far = splat<V>(kFarthest);
+    const T scale = scale_, *const end = rows.row(rows.height - 1) + dimensions_;
+    V zeros{};
+    for (int d = (dimensions_ - 1) / kCount<V> * kCount<V>; d >= 0; d -= kCount<V>) {
+      // A float's distance from the origin is taken in two steps, so that nothing is rounded away.
+      const V origin = load<V>(&origin_[d]), rest = sizeof(T) == 4 ? load<V>(&origin_rest_[d]) : V{};
+      for (int i = 0; i < rows.height; ++i) {
+        // Lanes past the row's end belong to the next row, which overwrites them.
         const T* const from = rows.row(i) + d;
-        const f64v value = load_first<f64v>(from, min<std::ptrdiff_t>(end - from, kHalf));
-        store(out + d, clamp((value - load<f64v>(&origin_[d])) * scale_, -far, far));
+        const V value = load_first<V>(from, min<std::ptrdiff_t>(end - from, kCount<V>));
+        zeros += value - value;
+        store(out + static_cast<std::size_t>(i) * dimensions_ + d,
+              clamp((value - origin - rest) * scale, -far, far));
       }
     }
+    return !any(zeros != 0);
   }
 
   // Coordinate d of the kBlock points to be decided, as `place` gives it.
@@ -105,9 +116,15 @@ class Decider {
     return &vectors_[static_cast<std::size_t>(i - i % kTile) * dimensions_ + i % kTile];
   }
 
+  // Of each four dimensions but the last few, two go by Winograd's identity
+  // x0 v0 + x1 v1 = (x0 + v1)(x1 + v0) - x0 x1 - v0 v1. It trades a multiplication for two additions,
+  // which AMD's processors do on units that would otherwise idle.
+  int quartets() const { return kIsa == Isa::avx512 ? (dimensions_ - 1) / 4 : 0; }
+
   template <Spread S>
   IRISFAST_INLINE static f32v kernel(f32v power) {
-    if (S != Spread::tight) return exp2(power);
+    if (S == Spread::usual) return exp2_of_moderate(power);
+    if (S == Spread::wide) return exp2(power);
     return power > -0.5f ? exp2_near_zero(power) : exp2(power) - 1;
   }
 
@@ -120,7 +137,7 @@ class Decider {
       for (int d = 0; d < dimensions_; ++d) {
         for (int g = 0; g < kGroups; ++g) {
           const f32v x = load<f32v>(block(d) + g * kStep);
-          own[g] -= x * x;
+          own[g] -= x * (d % 4 == 0 && d / 4 < quartets() ? x + load<f32v>(block(d + 1) + g * kStep) : x);
         }
       }
     }
@@ -130,12 +147,25 @@ class Decider {
         for (int g = 0; g < kGroups; ++g) powers[t][g] = kExpanded ? own[g] - lengths[i + t] : f32v{};
       const float *tile = vector_of(i), *point = points;
       int remaining = dimensions_;
+      for (int quartet = 0; kExpanded && quartet < quartets(); ++quartet) {
+#pragma GCC unroll 4
+        for (int g = 0; g < kGroups; ++g) {
+          const auto x = [&](int d) { return load<f32v>(point + d * kBlock + g * kStep); };
+#pragma GCC unroll 4
+          for (int t = 0; t < kTile; ++t) {
+            powers[t][g] += x(2) * tile[2 * kTile + t];
+            powers[t][g] += x(3) * tile[3 * kTile + t];
+            powers[t][g] += (x(0) + tile[kTile + t]) * (x(1) + tile[t]);
+          }
+        }
+        tile += 4 * kTile, point += 4 * kBlock, remaining -= 4;
+      }
       do {
         for (int t = 0; t < kTile; ++t) {
           const f32v v = splat<f32v>(tile[t]);
           for (int g = 0; g < kGroups; ++g) {
             const f32v x = load<f32v>(point + g * kStep);
-            powers[t][g] += kExpanded ? x * v : (x - v) * (v - x);
+            powers[t][g] += kExpanded ? x * v : -((x - v) * (x - v));
           }
         }
         tile += kTile, point += kBlock;
@@ -153,18 +183,18 @@ class Decider {
   float offset_;
   Spread spread_;
   Buffer<double> origin_;
-  Buffer<float> vectors_, lengths_, weights_, block_;
+  Buffer<float> origin_rest_, vectors_, lengths_, weights_, block_;
 };
 
 template <class T>
-void decide_rows(const Sphere& sphere, View<const T> rows, float* out) {
+bool decide_rows(const Sphere& sphere, View<const T> rows, float* out) {
   const Decider decider(sphere);
   const int dimensions = rows.width;
   // Rows are placed as they lie in memory, then turned into columns a square at a time.
   const Buffer<float> placed(static_cast<std::size_t>(kBlock) * dimensions + kStep, 0);
   for (int first = 0; first < rows.height; first += kBlock) {
     const int count = min(kBlock, rows.height - first);
-    decider.place_rows(rows.part(first, 0, count, dimensions), placed.data());
+    if (!decider.place_rows(rows.part(first, 0, count, dimensions), placed.data())) return false;
     for (int group = 0; group < kBlock; group += kStep) {
       for (int d = 0; d < dimensions; d += kStep) {
         f32v square[kStep];
@@ -179,18 +209,19 @@ void decide_rows(const Sphere& sphere, View<const T> rows, float* out) {
     for (int g = 0; g * kStep < count; ++g)
       store_first(out + first + g * kStep, values[g], count - g * kStep);
   }
+  return true;
 }
 
 }  // namespace
 
 template <>
-void svdd_decision<kIsa>(const Sphere& sphere, View<const float> rows, float* out) {
-  decide_rows(sphere, rows, out);
+bool svdd_decision<kIsa>(const Sphere& sphere, View<const float> rows, float* out) {
+  return decide_rows(sphere, rows, out);
 }
 
 template <>
-void svdd_decision_of_doubles<kIsa>(const Sphere& sphere, View<const double> rows, float* out) {
-  decide_rows(sphere, rows, out);
+bool svdd_decision_of_doubles<kIsa>(const Sphere& sphere, View<const double> rows, float* out) {
+  return decide_rows(sphere, rows, out);
 }
 
 template <>
@@ -217,7 +248,7 @@ void svdd_border_map<kIsa>(View<const std::uint8_t> image, int radius, View<cons
     groups = 0;
   };
 
-  FeatureRows<true> rows(image, radius);
+  FeatureRows<true, 0> rows(image, radius);
   for (int y = 0; y < image.height; ++y) {
     rows.move_to(y);
     for (int x = 0; x < image.width; x += kStep) {

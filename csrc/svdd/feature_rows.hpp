@@ -7,8 +7,16 @@
 namespace irisfast {
 inline namespace IRISFAST_ISA {
 
+// Calls work.operator()<KnownRadius>() for this radius.
+template <class Work>
+void with_known_radius(int radius, Work work) {
+  constexpr int kUsual = 3;
+  radius == kUsual ? work.template operator()<kUsual>() : work.template operator()<0>();
+}
+
 // The masks are separable: sums down the columns first, then along the row. Both fold the two
-// halves of a mask together.
+// halves of a mask together. `KnownRadius` is the radius, which unrolls the loops, or else 0.
+template <int KnownRadius>
 class MomentRows {
  public:
   MomentRows(View<const std::uint8_t> image, int radius)
@@ -20,7 +28,7 @@ class MomentRows {
   const Padded& padded() const { return padded_; }
 
   void move_to(int y) {
-    const int radius = radius_, end = width_ + 2 * radius;
+    const int radius = this->radius(), end = width_ + 2 * radius;
     const std::uint8_t* const middle = padded_.at(y, -radius);
     const std::ptrdiff_t stride = padded_.stride();
     const View<float> sums = sums_;
@@ -39,10 +47,10 @@ class MomentRows {
   }
 
   IRISFAST_INLINE void read(int x, f32v* moments) const {
-    const auto at = [&](int power, int i) { return load<f32v>(&sums_(power, x + radius_ + i)); };
+    const auto at = [&](int power, int i) { return load<f32v>(&sums_(power, x + radius() + i)); };
     f32v w10{}, w01 = at(1, 0), w20{}, w02 = at(2, 0);
     float i = 1;
-    for (int column = 1; column <= radius_; ++column, ++i) {
+    for (int column = 1; column <= radius(); ++column, ++i) {
       const f32v left = at(0, -column), right = at(0, column);
       w10 += i * (right - left);
       w20 += i * i * (right + left);
@@ -53,13 +61,15 @@ class MomentRows {
   }
 
  private:
+  int radius() const { return KnownRadius > 0 ? KnownRadius : radius_; }
+
   int radius_, width_;
   Padded padded_;
   Plane<float> sums_;
 };
 
 // With `Rooted`, each feature is replaced by its signed square root.
-template <bool Rooted>
+template <bool Rooted, int KnownRadius>
 class FeatureRows {
  public:
   FeatureRows(View<const std::uint8_t> image, int radius)
@@ -93,7 +103,7 @@ class FeatureRows {
       store(row + x, finish(sobel(moments_.padded(), y, x - 1).magnitude()));
   }
 
-  MomentRows moments_;
+  MomentRows<KnownRadius> moments_;
   Plane<float> gradients_;
   const float* around_[3] = {};
 };

@@ -21,14 +21,18 @@ void write_planes(Rows& rows, int height, int width, float* out) {
 
 template <>
 void local_moments<kIsa>(View<const std::uint8_t> image, int radius, float* out) {
-  MomentRows rows(image, radius);
-  write_planes<kMoments>(rows, image.height, image.width, out);
+  with_known_radius(radius, [&]<int Known>() {
+    MomentRows<Known> rows(image, radius);
+    write_planes<kMoments>(rows, image.height, image.width, out);
+  });
 }
 
 template <>
 void border_features<kIsa>(View<const std::uint8_t> image, int radius, float* out) {
-  FeatureRows<false> rows(image, radius);
-  write_planes<kFeatures>(rows, image.height, image.width, out);
+  with_known_radius(radius, [&]<int Known>() {
+    FeatureRows<false, Known> rows(image, radius);
+    write_planes<kFeatures>(rows, image.height, image.width, out);
+  });
 }
 
 }  // namespace irisfast

@@ -7,7 +7,7 @@ namespace irisfast {
 
 inline constexpr int kMoments = 4;              // w10, w01, w20, w02
 inline constexpr int kFeatures = 9 + kMoments;  // the gradients of a 3x3 neighbourhood come first
-inline constexpr int kMaxMomentRadius = 16;     // beyond it, sums outgrow a float's exact integers
+inline constexpr int kMaxMomentRadius = 16;
 
 // wpq sums i^p j^q image(y + j, x + i) over |i|, |j| <= radius. The frame's edge pixels extend
 // outwards. `out` holds the four planes one after another.
@@ -27,10 +27,11 @@ struct Sphere {
   double offset;  // the squared radius, less 1 and the centre's squared length
 };
 
+// These stop and return false at a row that is not finite.
 template <Isa>
-void svdd_decision(const Sphere& sphere, View<const float> rows, float* out);
+bool svdd_decision(const Sphere& sphere, View<const float> rows, float* out);
 template <Isa>
-void svdd_decision_of_doubles(const Sphere& sphere, View<const double> rows, float* out);
+bool svdd_decision_of_doubles(const Sphere& sphere, View<const double> rows, float* out);
 
 // The decision value of every pixel. `scaling`, a row for each of the sphere's dimensions, maps the
 // signed square roots of the pixel's features into the sphere's space.

@@ -34,5 +34,6 @@ def polar_hough(
     unit: float = 0,
     radius_cost: float = 0,
     shape_cost: float = ...,
+    lopsided_cost: float = 0,
 ) -> tuple[Ellipse, float]: ...
 def even_tones(image: Bytes, opened: Bytes) -> Bytes: ...

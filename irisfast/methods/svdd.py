@@ -1,0 +1,47 @@
+"""Tang, Han and Zhang's method: moment features, an SVDD for each border, the Hough transform."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from irisfast import kernels
+from irisfast.arrays import Bytes, Floats
+from irisfast.methods.base import Method
+from irisfast.model_file import Model
+from irisfast.results import Segmentation
+from irisfast.stages.border_classifier import Classifiers, from_model
+from irisfast.stages.borders import Border, find_borders
+from irisfast.stages.closeup import EyelashCut, finish
+
+FLAT = 1.5  # a gradient, in greys a pixel, too faint to give a vote its direction
+
+
+@dataclass(frozen=True)
+class Svdd(Method):
+    name: ClassVar[str] = "svdd"
+    trained: ClassVar[bool] = True
+
+    proposals: int = 3
+    """Circles tried for each border."""
+    eyelashes: EyelashCut | None = field(default_factory=EyelashCut)
+    """None leaves the eyelash cut out."""
+
+    def segment(self, grey: Bytes, model: Model | None) -> Segmentation:
+        assert model is not None
+        pupil, iris = find_borders(grey, _BorderMaps(from_model(model), self.proposals))
+        return finish(grey, pupil, iris, self.eyelashes)
+
+
+@dataclass(frozen=True)
+class _BorderMaps:
+    least_vote: ClassVar[float] = 0  # only pixels inside the sphere vote
+
+    classifiers: Classifiers
+    proposals: int
+
+    def propose(self, image: Bytes, border: Border) -> Floats:
+        border_map = self.classifiers[border.name, "picture"].votes(image)
+        edges = kernels.edge_points(image, FLAT, side_bias=border.side_bias, weights=border_map)
+        return kernels.hough_circles(edges, image.shape, border.radii, count=self.proposals)
+
+    def votes(self, sheet: Bytes, border: Border) -> Floats:
+        return self.classifiers[border.name, "polar"].votes(sheet)

@@ -1,0 +1,173 @@
+"""The search for the pupil and the limbus that the SVDD method and its two baselines share.
+
+Each method has its own evidence for a border. It proposes a few circles from the whole picture.
+Each proposal is completed to a pair of borders on polar sheets around it, and the best pair is
+found again in a close view. A proposal may be either border, because the pupil is the plainer one
+in infrared and the limbus in visible light.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Protocol
+
+from irisfast import kernels
+from irisfast.arrays import Bytes, Floats
+from irisfast.errors import IrisNotFoundError
+from irisfast.shapes import Ellipse
+from irisfast.stages.views import close_view, whole_view
+
+
+@dataclass(frozen=True)
+class Border:
+    """What sets the search for one border apart."""
+
+    name: str
+    radii: tuple[float, float]  # in the whole view
+    rays: int
+    step: float  # the logarithm of the ratio between a polar sheet's radii
+    reach: float  # how far its centre may lie from the other border's, as a share of its radius
+    side_bias: float  # the share of its weight that its top and bottom lose, as lids hide them
+    lopsided_cost: float  # of votes that come from the left or the right alone
+    firmness: float  # multiplies its costs in the close view
+
+
+PUPIL = Border(
+    "pupil", radii=(3, 40), rays=40, step=0.06, reach=0.45, side_bias=0.1, lopsided_cost=0.3, firmness=2
+)
+LIMBUS = Border(
+    "limbus", radii=(8, 90), rays=56, step=0.035, reach=0.18, side_bias=0.75, lopsided_cost=0.3, firmness=1
+)
+
+# The pupil's radius over the limbus's.
+LEAST_DILATION, USUAL_DILATION, MOST_DILATION = 0.14, 0.35, 0.78
+# Costs are in mean votes, for each squared unit of departure from the usual eye.
+DILATION_COST = 0.2  # of the dilation's logarithm
+OFF_CENTRE_COST = 5.0  # of the distance between the centres, in limbus radii
+SHAPE_COST = 1.5  # of the logarithm of an ellipse's aspect
+# A border that is found again keeps within these of the last estimate.
+NEAR_RATIO, NEAR_REACH = 1.25, 0.2
+SAME_SHARE = 0.1  # of the radius: a proposal this near to a border in hand adds nothing
+LIMBUS_SHARE = 1.4
+BOTH = 0.8
+CHANCE_RADIUS = 5.0
+COLUMN_GROUP = 16  # a sheet's width is a multiple of this, which suits every vector width
+
+
+class Evidence(Protocol):
+    """A method's way of telling a border."""
+
+    least_vote: ClassVar[float]
+
+    def propose(self, image: Bytes, border: Border) -> Floats:
+        """Likely circles in a whole view, as rows that start with x, y and radius."""
+
+    def votes(self, sheet: Bytes, border: Border) -> Floats:
+        """How much each cell of a polar sheet looks like the border, up to 1."""
+
+
+class Found(NamedTuple):
+    ellipse: Ellipse
+    score: float
+
+
+def find_borders(grey: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
+    """The pupil and the limbus."""
+    whole = whole_view(grey)
+    pupil, iris = map(whole.window.ellipse_to_input, _best_pair(whole.even, evidence))
+    close = close_view(grey, iris)
+    pupil, iris = map(close.window.inverse().ellipse_to_input, (pupil, iris))
+    search = _Search(close.even, evidence, close=True)
+    iris = search.again(LIMBUS, iris, other=pupil).ellipse
+    pupil = search.partner(PUPIL, iris).ellipse
+    pupil = search.again(PUPIL, pupil, other=iris).ellipse
+    return close.window.ellipse_to_input(pupil), close.window.ellipse_to_input(iris)
+
+
+def _best_pair(image: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
+    search = _Search(image, evidence)
+    pairs: list[tuple[Found, Found]] = []
+    for border, other in (PUPIL, LIMBUS), (LIMBUS, PUPIL):
+        for x, y, radius, *_ in evidence.propose(image, border).tolist():
+            proposal = Ellipse(x, y, radius, radius)
+            if any(_same(proposal, pair[border is LIMBUS].ellipse) for pair in pairs):
+                continue
+            first = search.again(border, proposal)
+            second = search.partner(other, first.ellipse)
+            pairs.append((first, second) if border is PUPIL else (second, first))
+    if not pairs:
+        raise IrisNotFoundError("no eye: nothing in the picture is round")
+    pupil, iris = max(pairs, key=lambda pair: _merit(*pair))
+    return pupil.ellipse, iris.ellipse
+
+
+def _same(a: Ellipse, b: Ellipse) -> bool:
+    return math.hypot(a.x - b.x, a.y - b.y) + abs(a.rx - b.rx) < SAME_SHARE * a.rx
+
+
+def _merit(pupil: Found, iris: Found) -> float:
+    both = max(pupil.score, 0) * max(iris.score, 0)
+    return pupil.score + LIMBUS_SHARE * iris.score + BOTH * both - CHANCE_RADIUS / iris.ellipse.radius
+
+
+def polar_grid(
+    border: Border, x: float, y: float, radii: tuple[float, float]
+) -> tuple[tuple[float, float, float, float], tuple[int, int]]:
+    """The grid and the shape of a sheet around (x, y) that holds `radii` in its middle."""
+    margin = 1  # a column each side, to place a peak between columns
+    needed = math.log(radii[1] / radii[0]) / border.step + 1 + 2 * margin
+    columns = COLUMN_GROUP * math.ceil(needed / COLUMN_GROUP)
+    inner = math.sqrt(radii[0] * radii[1]) * math.exp(-border.step * (columns - 1) / 2)
+    return (x, y, inner, border.step), (border.rays, columns)
+
+
+@dataclass(frozen=True)
+class _Search:
+    image: Bytes
+    evidence: Evidence
+    close: bool = False
+
+    def again(self, border: Border, last: Ellipse, other: Ellipse | None = None) -> Found:
+        """The border near an estimate. Given the `other` border, it may become an ellipse."""
+        radii = last.radius / NEAR_RATIO, last.radius * NEAR_RATIO
+        if other is None:
+            return self._best(border, last, radii, NEAR_REACH)
+        return self._best(border, last, radii, NEAR_REACH, other, SHAPE_COST)
+
+    def partner(self, border: Border, other: Ellipse) -> Found:
+        """The circle that goes with the other border."""
+        if border is PUPIL:
+            radii = other.radius * LEAST_DILATION, other.radius * MOST_DILATION
+        else:
+            radii = other.radius / MOST_DILATION, other.radius / LEAST_DILATION
+        return self._best(border, other, radii, border.reach, other)
+
+    def _best(
+        self,
+        border: Border,
+        centre: Ellipse,
+        radii: tuple[float, float],
+        reach: float,
+        other: Ellipse | None = None,
+        shape_cost: float = math.inf,
+    ) -> Found:
+        grid, shape = polar_grid(border, centre.x, centre.y, radii)
+        votes = self.evidence.votes(kernels.polar_sheet(self.image, grid, shape), border)
+        partner = other or centre
+        firmness = 0 if other is None else border.firmness if self.close else 1
+        usual = partner.radius * (USUAL_DILATION if border is PUPIL else 1 / USUAL_DILATION)
+        ellipse, score = kernels.polar_hough(
+            votes,
+            grid,
+            self.image.shape,
+            radii,
+            reach,
+            Ellipse(partner.x, partner.y, usual, usual),
+            least_vote=self.evidence.least_vote,
+            side_bias=border.side_bias,
+            centre_cost=OFF_CENTRE_COST * firmness,
+            unit=partner.radius,
+            radius_cost=DILATION_COST * firmness,
+            shape_cost=shape_cost,
+            lopsided_cost=border.lopsided_cost,
+        )
+        return Found(ellipse, score)
