@@ -30,9 +30,10 @@ void store_planes(const f32v (&values)[kPixels], float* to, std::ptrdiff_t plane
   }
 }
 
-template <int Blocks>
-IRISFAST_INLINE void convolve_tile(const Convolution& job, const Tile& tile, int first_pixel, int channel) {
-  constexpr int kVectors = Blocks * kPerBlock;
+// Not inlined: beside the code that uses them, GCC keeps two copies of each sum and spills half.
+template <int kVectors>
+[[gnu::noinline]] void accumulate(const Convolution& job, const Tile& tile, int channel,
+                                  u32v (&out)[kPixels][kVectors]) {
   const std::ptrdiff_t block_size = job.runs * job.run_length * kChannelBlock;
   const std::int8_t* weights = job.weights + channel / kChannelBlock * block_size;
   u32v sums[kPixels][kVectors];  // unsigned, so that a damaged model wraps round
@@ -61,7 +62,18 @@ IRISFAST_INLINE void convolve_tile(const Convolution& job, const Tile& tile, int
     at += kQuad;
     if (at == run_end) at += gap, run_end += job.run_step;
   } while (at != end);
+#pragma GCC unroll 8
+  for (int p = 0; p < kPixels; ++p) {
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) out[p][v] = sums[p][v];
+  }
+}
 
+template <int Blocks>
+IRISFAST_INLINE void convolve_tile(const Convolution& job, const Tile& tile, int first_pixel, int channel) {
+  constexpr int kVectors = Blocks * kPerBlock;
+  u32v sums[kPixels][kVectors];
+  accumulate(job, tile, channel, sums);
   f32v values[kPixels][kVectors];
 #pragma GCC unroll 4
   for (int v = 0; v < kVectors; ++v) {

@@ -139,7 +139,8 @@ def crop_loss(outputs: list[Tensor], targets: Tensor, weights: Tensor, verdicts:
         has_limbus = weights[:, LIMBUS_MAP]
         both, lacks_limbus = limbus * opening, weights[:, VISIBLE_MAP] * (1 - has_limbus)
         pull = AGREEMENT_WEIGHT * lacks_limbus * (both - targets[:, VISIBLE_MAP]) / (1.001 - both)
-        error[:, LIMBUS_MAP] += pull * (1 - limbus)
+        # Under a lid that is only likely, the pull would wear the hidden limbus away.
+        error[:, LIMBUS_MAP] += pull * (1 - limbus) * ((pull < 0) | (opening > 0.8))
         error[:, OPENING_MAP] += pull * (1 - opening)
         lacks_mask = has_limbus * (weights[:, VISIBLE_MAP].amax((1, 2), keepdim=True) == 0)
         error[:, VISIBLE_MAP] += AGREEMENT_WEIGHT * lacks_mask * (visible - targets[:, LIMBUS_MAP] * opening)

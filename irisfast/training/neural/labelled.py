@@ -1,5 +1,7 @@
 """Examples from real images. Sets differ in what they mark, so each map learns only what is known."""
 
+import math
+
 import numpy as np
 from PIL import Image, ImageFilter
 
@@ -8,7 +10,7 @@ from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.datasets import Sample
 from irisfast.image import as_grey
 from irisfast.network import NO_EYE
-from irisfast.shapes import Window
+from irisfast.shapes import Ellipse, Window
 from irisfast.training.masks import filled, moment_ellipse, pupil_in_hole
 from irisfast.training.neural.examples import (
     Example,
@@ -40,8 +42,11 @@ def labelled_example(sample: Sample) -> Example | None:
     if mask is not None and sample.mask_kind == "pupil":
         pupil, mask = pupil or moment_ellipse(mask), None
     visible = None if mask is None else filled(mask)
-    if mask is not None and visible is not None and not pupil:
-        pupil = pupil_in_hole(mask, visible)
+    if mask is not None and visible is not None:
+        # A mask follows the pupil more closely than the circles that many sets give beside it.
+        hole = pupil_in_hole(mask, visible)
+        if hole and (not pupil or _agree(hole, pupil)):
+            pupil = hole
 
     if limbus:
         place = circle(limbus.x, limbus.y, max(limbus.rx, limbus.ry))
@@ -100,6 +105,10 @@ def no_eye_example(grey: Bytes, rng: np.random.Generator) -> Example:
     return make_example(grey, circle(x, y, min(height, width) * rng.uniform(0.12, 0.5)), Truth(), NO_EYE)
 
 
+def _agree(a: Ellipse, b: Ellipse) -> bool:
+    return math.hypot(a.x - b.x, a.y - b.y) + abs(a.radius - b.radius) < 0.15 * b.radius
+
+
 def _lid_rows(sample: Sample, width: int) -> tuple[Doubles, Doubles] | None:
     upper, lower = sample.upper_lid, sample.lower_lid
     if not (upper and lower):
@@ -124,7 +133,8 @@ def _specks(grey: Bytes, iris: Mask, radius: float) -> tuple[Mask, Mask, Mask, M
     around = kernels.resample(median, Window(0, 0, 1 / step), (len(grey), grey.shape[1]))
     excess = grey.astype(np.float32) - around
     level, spread = np.median(grey[iris]), np.median(abs(excess[iris])) + 0.5
-    dark = (excess < -4 * spread) | (grey < 0.65 * level)
+    # Further from the lid, smooth darkness is shadow or a dark iris.
+    dark = (excess < -4 * spread) | ((grey < 0.65 * level) & (iris.cumsum(0) < 0.2 * radius))
     bright = (excess > 5 * spread) | (grey > level + 0.35 * (255 - level))
     streaks = (excess < -5 * spread) & (excess < -0.12 * level) & (grey < 0.75 * level)
     glints = (grey > level + 0.6 * (255 - level)) & (excess > 10 * spread)

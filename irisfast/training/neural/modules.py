@@ -52,7 +52,7 @@ def u_net(patch: int, widths: tuple[int, ...], rises: int, verdict: bool) -> lis
 
 
 LOCATOR = u_net(4, (32, 48, 64), rises=1, verdict=False)
-SEGMENTER = u_net(2, (16, 32, 48, 64, 96), rises=4, verdict=True)
+SEGMENTER = u_net(2, (16, 32, 64, 64, 96), rises=4, verdict=True)
 
 
 def _convolution(layer: Layer) -> nn.Module:

@@ -23,7 +23,8 @@ class Viewpoint:
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Viewpoint":
         """A mirror, a roll, and a squeeze that looks like an off-angle gaze."""
-        roll = complex(np.exp(1j * rng.normal(0, 0.12 if chance(rng, 0.8) else 0.4)))
+        # A few cameras are mounted sideways or upside down.
+        roll = complex(np.exp(1j * rng.normal(0, rng.choice([0.12, 0.4, 3], p=[0.8, 0.16, 0.04]))))
         squeeze = rng.uniform(1, 1.5) if chance(rng, 0.2) else spread_by(rng, 1.04)
         axis = complex(np.exp(2j * rng.normal(0, 0.8)))
         a, b = (squeeze + 1) / 2 * roll, (squeeze - 1) / 2 * axis * roll.conjugate()
