@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar
 
-
 from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps
 from irisfast.arrays import Bytes, Floats
 from irisfast.errors import ArgumentError, IrisNotFoundError, ModelError

@@ -1,6 +1,7 @@
 """Trains the neural method's locator and segmenter. Needs PyTorch."""
 
 import hashlib
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,20 +10,18 @@ from irisfast.api import ModelLike, resolve
 from irisfast.datasets import Sample
 from irisfast.errors import ArgumentError
 from irisfast.model_file import Model
-from irisfast.network import read_layers, store_layers
-from irisfast.training.neural.corpus import build_corpus
+from irisfast.network import StoredLayer, read_layers, store_layers
+from irisfast.training.neural.corpus import Mixture, build_corpus, with_false_alarms
 from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.frames import draw_frame, frame_loss
 from irisfast.training.neural.loop import Task, fit
 from irisfast.training.neural.modules import LOCATOR, SEGMENTER
 
-STEPS, FINE_TUNING_STEPS = 60_000, 2_000
-LOCATOR_SHARE = 0.3  # of the segmenter's steps
+STEPS, FINE_TUNING_STEPS = 54_000, 2_000
+LOCATOR_SHARE = 0.25  # of the segmenter's steps
 MOST_RENDERED = 6_000
-TASKS = (
-    Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32),
-    Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=24),
-)
+LOCATING = Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32)
+MAPPING = Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=24)
 
 
 def train(
@@ -42,15 +41,21 @@ def train(
     if steps < 1 or seed < 0:
         raise ArgumentError("steps must be at least 1, and the seed at least 0")
     run = hashlib.sha256(repr((list(samples), steps, seed, first and first.digest)).encode()).hexdigest()
-    checkpoints = [Path(f"{os.fspath(out)}.{task.name}-checkpoint") for task in TASKS]
-    corpus = build_corpus(samples, min(steps, MOST_RENDERED), seed)
-    arrays = {}
-    lengths = max(1, round(LOCATOR_SHARE * steps)), steps
-    for task, examples, length, checkpoint in zip(TASKS, corpus, lengths, checkpoints, strict=True):
-        layers = fit(task, examples, length, seed, first and read_layers(first, task.name), checkpoint, run)
-        arrays |= store_layers(task.name, layers)
+    checkpoints = {
+        task.name: Path(f"{os.fspath(out)}.{task.name}-checkpoint") for task in (LOCATING, MAPPING)
+    }
+
+    def fitted(task: Task, examples: Mixture, length: int) -> list[StoredLayer]:
+        layers = read_layers(first, task.name) if first else None
+        return fit(task, examples, length, seed, layers, checkpoints[task.name], run)
+
+    frames, crops = build_corpus(samples, min(steps, MOST_RENDERED), seed)
+    locator = fitted(LOCATING, frames, math.ceil(LOCATOR_SHARE * steps))
+    del frames
+    segmenter = fitted(MAPPING, with_false_alarms(crops, locator), steps)
+    arrays = store_layers(LOCATING.name, locator) | store_layers(MAPPING.name, segmenter)
     model = Model("neural", arrays, os.fspath(out))
     model.save(out)
-    for checkpoint in checkpoints:
+    for checkpoint in checkpoints.values():
         checkpoint.unlink()
     return model

@@ -8,13 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 from tqdm import tqdm
 
+from irisfast._core.network import Network
 from irisfast.datasets import Sample
 from irisfast.errors import DataError
-from irisfast.training.neural.examples import Example
+from irisfast.methods.neural import locate
+from irisfast.network import NO_EYE, StoredLayer
+from irisfast.training.neural.examples import Example, Truth, make_example
 from irisfast.training.neural.labelled import has_truth, labelled_example, skin_example
 from irisfast.training.neural.rendered import clutter_example, rendered_example
 
-REAL, RENDERED, SKIN, CLUTTER = 0.66, 0.26, 0.04, 0.04
+REAL, RENDERED = 0.66, 0.24
+# Of skin, and again of clutter. The segmenter's are mostly the locator's false alarms.
+NO_EYE_FRAMES, NO_EYE_CROPS, FALSE_ALARMS = 0.08, 0.01, 0.09
 # Masks without lashes are rare and teach the most; a pupil alone teaches the least.
 MASK_KIND_WEIGHTS = {"usable": 2.0, "pupil": 0.35}
 
@@ -51,8 +56,20 @@ def build_corpus(samples: Sequence[Sample], rendered: int, seed: int) -> tuple[M
         return [example for _ in tqdm(range(count), what, disable=None) if (example := make())]
 
     skin = many("skin", rendered // 3, lambda: skin_example(Mixture(real).draw(rng, 1)[0], rng))
-    clutter = many("clutter", rendered // 4, lambda: clutter_example(rng))
+    clutter = many("clutter", rendered // 3, lambda: clutter_example(rng))
     wide = many("wide eyes", rendered // 2, lambda: rendered_example(rng, wide=True))
     close = many("close eyes", rendered, lambda: rendered_example(rng, wide=False))
-    common = [*real, (SKIN, skin), (CLUTTER, clutter)]
-    return Mixture([*common, (RENDERED, wide)]), Mixture([*common, (RENDERED, close)])
+    return (
+        Mixture([*real, (NO_EYE_FRAMES, skin), (NO_EYE_FRAMES, clutter), (RENDERED, wide)]),
+        Mixture([*real, (NO_EYE_CROPS, skin), (NO_EYE_CROPS, clutter), (RENDERED, close)]),
+    )
+
+
+def with_false_alarms(crops: Mixture, locator: list[StoredLayer]) -> Mixture:
+    """Adds the spots that the locator likes best in pictures with no eye: the segmenter must refuse those."""
+    network = Network(locator)
+    pictures = [each.frame for _, examples in crops.groups for each in examples if each.verdict == NO_EYE]
+    # The locator has learnt these pictures, but not their negatives turned on a side.
+    pictures += [np.rot90(255 - picture) for picture in pictures]
+    alarms = [make_example(each, locate(network, each, 1)[0][0], Truth(), NO_EYE) for each in pictures]
+    return Mixture([*crops.groups, (FALSE_ALARMS, alarms)])

@@ -14,6 +14,8 @@ from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example
 from irisfast.training.neural.warps import Positions, Viewpoint, offsets, sample
 
 HALF = CROP // 2
+RADIUS = HALF / CROP_REACH  # of the iris in the crop
+PLAIN_SHARE = 0.2  # of crops keep their own light
 IRIS_ON_TILE = 2 * TILE_RADIUS / TILE  # the tile runs from -1 to 1
 MAP_WEIGHTS = torch.tensor([1.5, 1, 1, 0.4] + [0.35] * 8)[:, None, None]
 VERDICT_WEIGHT = 0.03
@@ -32,7 +34,7 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
     viewpoint = Viewpoint.random(rng)
     # The locator is a little off, and now and then far off.
     slip = 2.5 if chance(rng, 0.12) else 1
-    pixel = IRIS_ON_TILE * CROP_REACH / HALF * float(np.exp(rng.normal(0, 0.06 * slip)))
+    pixel = IRIS_ON_TILE / RADIUS * float(np.exp(rng.normal(0, 0.06 * slip)))
     shift = complex(*rng.normal(0, 0.06 * slip * IRIS_ON_TILE, 2))
     fine, half = offsets(CROP, CROP), 2 * offsets(HALF, HALF)
 
@@ -53,19 +55,18 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
     grey, lashes, glints, cover_known = sample(example.fine, on_fine)
     visible, visible_known, opening, opening_known = sample(example.openings, on_half)
 
-    if visible_known.any() and verdict == OPEN:
-        _recolour(grey, rng, visible, pupil if example.known[0] else None)
-        top = (visible[:, HALF // 2] > 0.5).argmax()
-        if top > 0 and chance(rng, 0.2):
-            spoilt = add_lashes(grey, rng, HALF, 2.0 * int(top), HALF / CROP_REACH)
-            lashes, cover_known = (
-                np.maximum(lashes, spoilt),
-                np.maximum(cover_known, spoilt * _doubled(visible - pupil)),
-            )
-    grey = retone(grey, rng)
-    if chance(rng, 0.35):
-        spoilt = add_glints(grey, rng, HALF, HALF, HALF / CROP_REACH)
-        glints, cover_known = np.maximum(glints, spoilt), np.maximum(cover_known, spoilt)
+    if not chance(rng, PLAIN_SHARE):
+        if visible_known.any() and verdict == OPEN:
+            _recolour(grey, rng, visible, pupil if example.known[0] else None)
+            top = int((visible[:, HALF // 2] > 0.5).argmax())
+            if top > 0 and chance(rng, 0.22):
+                spoilt = add_lashes(grey, rng, HALF, 2 * top, RADIUS)
+                lashes = np.maximum(lashes, spoilt)
+                cover_known = np.maximum(cover_known, spoilt * _doubled(visible - pupil))
+        grey = retone(grey, rng)
+        if chance(rng, 0.38):
+            spoilt = add_glints(grey, rng, HALF, HALF, RADIUS)
+            glints, cover_known = np.maximum(glints, spoilt), np.maximum(cover_known, spoilt)
     if example.lids is not None and chance(rng, 0.04):
         grey += (1 - _doubled(limbus)) * (PAINTED_SCLERA - grey)
         grey += (1 - _doubled(opening)) * (PAINTED_LID - grey)
@@ -81,9 +82,7 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
 
 def _frame_margins(rng: np.random.Generator) -> Doubles:
     """From the crop's middle to a side of the frame, across and down. A few cut the iris."""
-    return (
-        HALF / CROP_REACH * (rng.uniform(0.3, 1.2, 2) if chance(rng, 0.2) else rng.uniform((0.95, 0.7), 1.6))
-    )
+    return RADIUS * (rng.uniform(0.3, 1.2, 2) if chance(rng, 0.2) else rng.uniform((0.95, 0.7), 1.6))
 
 
 def _narrowed(positions: Positions, lids: Doubles, upper_share: float, lower_share: float) -> Positions:

@@ -88,7 +88,7 @@ def skin_example(eye: Example, rng: np.random.Generator) -> Example | None:
     """A part of the picture that is clear of the iris, if a few tries find one."""
     height, width = eye.frame.shape
     for _ in range(20):
-        rows, columns = (int(side * rng.uniform(0.2, 0.9)) for side in (height, width))
+        rows, columns = (int(side * rng.uniform(0.12, 0.9)) for side in (height, width))
         top, left = int(rng.integers(height - rows + 1)), int(rng.integers(width - columns + 1))
         gaps = (
             abs(left + columns / 2 - eye.place.x) - columns / 2,

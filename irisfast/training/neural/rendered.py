@@ -64,6 +64,7 @@ def clutter_example(rng: np.random.Generator) -> Example:
     has_disc = rng.random() < 0.5
     if has_disc:
         x, y, radius, squeeze = place.x, place.y, place.rx, rng.choice([1, rng.uniform(0.6, 1)])
+        radius *= rng.choice([1, rng.uniform(0.25, 1)])  # some are the size of a pupil
         for _ in range(rng.integers(1, 4)):
             box = x - radius, y - radius * squeeze, x + radius, y + radius * squeeze
             ImageDraw.Draw(picture).ellipse(box, int(rng.integers(256) * rng.uniform(0.3, 1)))
