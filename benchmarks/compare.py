@@ -12,7 +12,9 @@ from collections import defaultdict
 from pathlib import Path
 
 SUITE = Path(__file__).parent
-TRACKED = ["--ours-only", "-m", "not untracked"]
+# Processor time leaves out what other processes take, but on Windows it is too coarse.
+TIMER = "perf_counter" if sys.platform == "win32" else "process_time"
+TRACKED = ["--ours-only", "-m", "not untracked", f"--benchmark-timer=time.{TIMER}"]
 USUAL_SIZE = "not 320x240 and not 2048x1536"
 SLOWDOWN = 1.10
 # Every benchmark runs in the first rounds, and only those that look slower in the rest.
