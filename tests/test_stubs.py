@@ -13,6 +13,8 @@ from irisfast import _core
 
 PACKAGE = Path(irisfast.__file__).parent
 STUBS = sorted(path for path in (PACKAGE / "_core").glob("*.pyi") if path.stem != "__init__")
+# A bound class has pybind11's metaclass, which no stub can name, and its private markers.
+PYBIND11_DETAILS = ["irisfast._core.network.Network", r".*\._+pybind11_.*"]
 
 
 def parameters(function):
@@ -32,14 +34,9 @@ def test_stubtest_passes(tmp_path):
     assert (PACKAGE / "py.typed").is_file()
     # Only the stubs are under test here; scripts/lint checks the modules that they import.
     (tmp_path / "mypy.ini").write_text("[mypy]\nfollow_imports = silent\nignore_missing_imports = true\n")
-    command = [
-        sys.executable,
-        "-m",
-        "mypy.stubtest",
-        "--mypy-config-file",
-        tmp_path / "mypy.ini",
-        "irisfast._core",
-    ]
+    (tmp_path / "allowed").write_text("\n".join(PYBIND11_DETAILS))
+    options = ["--mypy-config-file", tmp_path / "mypy.ini", "--allowlist", tmp_path / "allowed"]
+    command = [sys.executable, "-m", "mypy.stubtest", *options, "--ignore-unused-allowlist", "irisfast._core"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
 
