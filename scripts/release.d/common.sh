@@ -70,5 +70,5 @@ build_wheel() {
 kernel_tests() {
   local files
   mapfile -t files < <(grep -lE '^def test.*\bisa\b|^    isa,' "$ROOT"/tests/test_*.py)
-  env -u IRISFAST_EYES "${@:2}" -m pytest -q -p no:cacheprovider -k "$1" "${files[@]}"
+  env -u IRISFAST_EYES "${@:2}" -m pytest -q -p no:cacheprovider --durations=5 -k "$1" "${files[@]}"
 }
