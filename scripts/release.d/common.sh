@@ -66,9 +66,15 @@ build_wheel() {
   [[ $(wheel_for "$1") =~ manylinux_2_(1[0-9]|2[0-8])_ ]] || fail "the wheel needs a glibc newer than 2.28"
 }
 
-# kernel_tests ISA COMMAND...: runs the tests that take the `isa` fixture, in the interpreter COMMAND.
-kernel_tests() {
+# check_build ISA COMMAND...: in the interpreter COMMAND, runs the methods, compares them with the x86-64
+# wheel on this processor, and runs the tests that take the `isa` fixture. PyTorch is too slow to emulate,
+# so the comparison stands in for the network's own tests.
+check_build() {
   local files
-  mapfile -t files < <(grep -lE '^def test.*\bisa\b|^    isa,' "$ROOT"/tests/test_*.py)
-  env -u IRISFAST_EYES "${@:2}" -m pytest -q -p no:cacheprovider --durations=5 -k "$1" "${files[@]}"
+  "${@:2}" "$ROOT/tests/installed/smoke.py" --in-process
+  wheel_env tested
+  tested/bin/python "$ROOT/tests/installed/same_results.py" record results.npz
+  "${@:2}" "$ROOT/tests/installed/same_results.py" compare results.npz
+  mapfile -t files < <(grep -lw isa "$ROOT"/tests/test_*.py | xargs -d '\n' grep -L '^import torch')
+  env -u IRISFAST_EYES "${@:2}" -m pytest -q -p no:cacheprovider --durations=3 -k "$1" "${files[@]}"
 }

@@ -23,7 +23,9 @@ def check_methods(eye):
         error = math.dist((seg.iris.x, seg.iris.y), (eye.truth.iris.x, eye.truth.iris.y))
         error += abs(seg.iris.radius - eye.truth.iris.radius)
         overlap = (seg.mask & eye.truth.mask).sum() / (seg.mask | eye.truth.mask).sum()
-        assert error < 5 and overlap > 0.85, f"{method}: limbus {error:.1f} px off, IoU {overlap:.2f}"
+        assert error < 0.1 * eye.truth.iris.radius and overlap > 0.85, (
+            f"{method}: limbus {error:.1f} px off, IoU {overlap:.2f}"
+        )
         assert irisfast.normalize(eye.image, seg)[1].mean() > 0.7
         assert irisfast.quality(eye.image, seg).failures == ()
 
