@@ -12,10 +12,10 @@ constexpr int kStep = kLanes<float>;
 // accumulator costs little more than its first plane.
 constexpr float kRadiusRatio = 1.12f;
 constexpr float kCellShare = 0.125f;
-constexpr float kSmallestCell = 1;
+constexpr float kSmallestCell = 1.5f;
 // Added to the radius that divides a score: a few pixels form a small circle by chance.
 constexpr float kChanceRadius = 3;
-constexpr int kPeaksFitted = 4;  // for each circle asked for
+constexpr int kPeaksFitted = 3;  // for each circle asked for
 // An edge supports a circle if it lies in a band around it and faces outwards.
 constexpr float kBandShares[] = {0.2f, 0.12f, 0.07f, 0.05f};
 constexpr float kBandPixels = 1;

@@ -42,7 +42,7 @@ struct BorderSearch {
   double centre_cost;    // times the squared distance from the expected centre, in units of
   double unit;           // the larger of this and the radius
   double radius_cost;    // times the squared logarithm of the radius over the expected one
-  double shape_cost;     // times the squared logarithm of the axes' ratio; infinite for circles
+  double shape_cost;     // times the squared change of log(rx / ry); if infinite, the expected shape stays
   double lopsided_cost;  // times the difference between the left and right halves' parts of the mean
 };
 

@@ -20,6 +20,11 @@ struct Form {
   double stretch() const { return __builtin_sqrt(values[2] * values[2] + values[3] * values[3]); }
 };
 
+Form centred_form(const Ellipse& e) {
+  const double stretch = clamp(__builtin_tanh(__builtin_log(e.rx / e.ry)), -kLongestStretch, kLongestStretch);
+  return {{0, 0, stretch * __builtin_cos(2 * e.angle), stretch * __builtin_sin(2 * e.angle)}};
+}
+
 struct Peak {
   Form form;
   double column, score;
@@ -30,6 +35,7 @@ class Accumulator {
   Accumulator(View<const float> votes, float least_vote, PolarGrid grid, const BorderSearch& search)
       : grid_(grid),
         search_(search),
+        usual_(centred_form(search.expected)),
         rays_(votes.height),
         columns_(round_up(votes.width, kStep)),
         margin_(votes.width),
@@ -43,7 +49,7 @@ class Accumulator {
         scores_(columns_) {
     for (int c = 0; c < columns_; ++c) {
       const double along = min(c, votes.width) * grid.step, radius = grid.inner * __builtin_exp(along);
-      const double surprise = along + __builtin_log(grid.inner / search.expected.rx);
+      const double surprise = along + __builtin_log(grid.inner / __builtin_sqrt(search.expected.rx * search.expected.ry));
       const bool allowed = c < votes.width && radius >= search.min_radius && radius <= search.max_radius;
       radii_[c] = radius;
       per_unit_[c] = __builtin_sqrt(search.centre_cost) / max(radius, search.unit);
@@ -96,8 +102,8 @@ class Accumulator {
       const double shift = 0.5 * (fall_left - fall_right) / (fall_left + fall_right);
       peak.column += shift, peak.score += 0.25 * (fall_left - fall_right) * shift;
     }
-    if (form.stretch() > 0)
-      peak.score -= search_.shape_cost * __builtin_pow(__builtin_atanh(form.stretch()), 2);
+    const double a = form.values[2] - usual_.values[2], b = form.values[3] - usual_.values[3];
+    if (a != 0 || b != 0) peak.score -= search_.shape_cost * (a * a + b * b);
     return peak;
   }
 
@@ -146,6 +152,7 @@ class Accumulator {
 
   PolarGrid grid_;
   const BorderSearch& search_;
+  Form usual_;
   int rays_, columns_, margin_;
   Plane<float> votes_;
   Buffer<float> cos_, sin_, shifts_, radii_, per_unit_, priors_, scores_;
@@ -157,9 +164,10 @@ template <>
 Border polar_hough<kIsa>(View<const float> votes, float least_vote, PolarGrid grid,
                          const BorderSearch& search) {
   const Accumulator accumulator(votes, least_vote, grid, search);
-  Peak best = accumulator.best({}, kNoBorder);
+  const Form usual = centred_form(search.expected);
+  Peak best = accumulator.best(usual, kNoBorder);
   const auto improves = [&](const Form& form) {
-    if (form.offset() > search.reach || form.stretch() > kLongestStretch) return false;
+    if (form.offset() > search.reach || form.stretch() > max(kLongestStretch, usual.stretch())) return false;
     const Peak peak = accumulator.best(form, best.score);
     if (!(peak.score > best.score)) return false;
     best = peak;
@@ -169,9 +177,9 @@ Border polar_hough<kIsa>(View<const float> votes, float least_vote, PolarGrid gr
   double step = 1.5 * grid.step;  // the blurred votes are about twice as wide
   const int cells = static_cast<int>(search.reach / step);
   for (int row = -cells; row <= cells; ++row)
-    for (int column = -cells; column <= cells; ++column) improves({{column * step, row * step, 0, 0}});
+    for (int column = -cells; column <= cells; ++column) improves({{column * step, row * step, usual.values[2], usual.values[3]}});
 
-  // Then a climb from the best cell, which may also turn the circle into an ellipse.
+  // Then a climb from the best cell, which may also change the shape.
   const int freedoms = search.shape_cost < __builtin_inf() ? 4 : 2;
   for (int halving = 0; halving < kHalvings; ++halving) {
     step /= 2;

@@ -12,7 +12,7 @@ from irisfast.stages.border_classifier import Classifiers, from_model
 from irisfast.stages.borders import Border, find_borders
 from irisfast.stages.closeup import EyelashCut, finish
 
-FLAT = 1.5  # a gradient, in greys a pixel, too faint to give a vote its direction
+FLAT = 2.0  # a gradient, in greys a pixel, too faint to give a vote its direction
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ class Border:
 
 
 PUPIL = Border(
-    "pupil", radii=(3, 40), rays=40, step=0.06, reach=0.45, side_bias=0.1, lopsided_cost=0.3, firmness=2
+    "pupil", radii=(3, 56), rays=40, step=0.06, reach=0.45, side_bias=0.1, lopsided_cost=0.3, firmness=2
 )
 LIMBUS = Border(
-    "limbus", radii=(8, 90), rays=56, step=0.035, reach=0.18, side_bias=0.75, lopsided_cost=0.3, firmness=1
+    "limbus", radii=(8, 100), rays=56, step=0.035, reach=0.18, side_bias=0.75, lopsided_cost=0.3, firmness=1
 )
 
 # The pupil's radius over the limbus's.
@@ -43,13 +43,16 @@ LEAST_DILATION, USUAL_DILATION, MOST_DILATION = 0.14, 0.35, 0.78
 # Costs are in mean votes, for each squared unit of departure from the usual eye.
 DILATION_COST = 0.2  # of the dilation's logarithm
 OFF_CENTRE_COST = 5.0  # of the distance between the centres, in limbus radii
-SHAPE_COST = 1.5  # of the logarithm of an ellipse's aspect
-# A border that is found again keeps within these of the last estimate.
-NEAR_RATIO, NEAR_REACH = 1.25, 0.2
+SHAPE_COST = 1.2  # of the logarithm of an ellipse's aspect
+SHARED_SHAPE = 0.7  # a turned eye squeezes both borders: this much of the pupil's shape is expected
+
+# Choosing among pairs. Two fair borders are better than one plain border, an iris is of one grey all
+# round, and chance offers many small circles.
+LIMBUS_WEIGHT, BOTH_WEIGHT, UNEVEN_COST, CHANCE_RADIUS = 1.4, 0.8, 2.0, 5.0
+RING_SAMPLES, RING_TOP = 24, slice(14, 23)  # the top may be under a lid
+
 SAME_SHARE = 0.1  # of the radius: a proposal this near to a border in hand adds nothing
-LIMBUS_SHARE = 1.4
-BOTH = 0.8
-CHANCE_RADIUS = 5.0
+NEAR_RATIO, NEAR_REACH = 1.25, 0.2  # a border that is found again keeps within these of its estimate
 COLUMN_GROUP = 16  # a sheet's width is a multiple of this, which suits every vector width
 
 
@@ -77,8 +80,8 @@ def find_borders(grey: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
     close = close_view(grey, iris)
     pupil, iris = map(close.window.inverse().ellipse_to_input, (pupil, iris))
     search = _Search(close.even, evidence, close=True)
+    pupil = search.again(PUPIL, search.partner(PUPIL, iris).ellipse, other=iris).ellipse
     iris = search.again(LIMBUS, iris, other=pupil).ellipse
-    pupil = search.partner(PUPIL, iris).ellipse
     pupil = search.again(PUPIL, pupil, other=iris).ellipse
     return close.window.ellipse_to_input(pupil), close.window.ellipse_to_input(iris)
 
@@ -96,7 +99,7 @@ def _best_pair(image: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
             pairs.append((first, second) if border is PUPIL else (second, first))
     if not pairs:
         raise IrisNotFoundError("no eye: nothing in the picture is round")
-    pupil, iris = max(pairs, key=lambda pair: _merit(*pair))
+    pupil, iris = max(pairs, key=lambda pair: _merit(image, *pair))
     return pupil.ellipse, iris.ellipse
 
 
@@ -104,9 +107,14 @@ def _same(a: Ellipse, b: Ellipse) -> bool:
     return math.hypot(a.x - b.x, a.y - b.y) + abs(a.rx - b.rx) < SAME_SHARE * a.rx
 
 
-def _merit(pupil: Found, iris: Found) -> float:
+def _merit(image: Bytes, pupil: Found, iris: Found) -> float:
     both = max(pupil.score, 0) * max(iris.score, 0)
-    return pupil.score + LIMBUS_SHARE * iris.score + BOTH * both - CHANCE_RADIUS / iris.ellipse.radius
+    votes = pupil.score + LIMBUS_WEIGHT * iris.score + BOTH_WEIGHT * both
+    ring = kernels.unwrap(image, pupil.ellipse, iris.ellipse, (1, RING_SAMPLES))[0].tolist()
+    del ring[RING_TOP]
+    middle = sorted(ring)[len(ring) // 2]
+    unevenness = sum(abs(grey - middle) for grey in ring) / (255 * len(ring))
+    return votes - UNEVEN_COST * unevenness - CHANCE_RADIUS / iris.ellipse.radius
 
 
 def polar_grid(
@@ -155,13 +163,14 @@ class _Search:
         partner = other or centre
         firmness = 0 if other is None else border.firmness if self.close else 1
         usual = partner.radius * (USUAL_DILATION if border is PUPIL else 1 / USUAL_DILATION)
+        longer = (partner.rx / partner.ry) ** (SHARED_SHAPE / 2)
         ellipse, score = kernels.polar_hough(
             votes,
             grid,
             self.image.shape,
             radii,
             reach,
-            Ellipse(partner.x, partner.y, usual, usual),
+            Ellipse(partner.x, partner.y, usual * longer, usual / longer, partner.angle),
             least_vote=self.evidence.least_vote,
             side_bias=border.side_bias,
             centre_cost=OFF_CENTRE_COST * firmness,

@@ -21,7 +21,7 @@ VIEWS_OF_AN_EYE = 2
 SIZES: dict[Frame, tuple[int, int]] = {"picture": (24, 8), "polar": (32, 8)}
 
 _TRUTH = {
-    "pupil": "the columns pupil_x, pupil_y, pupil_rx, pupil_ry and pupil_angle, or masks that leave the pupil out",
+    "pupil": "the columns pupil_x, pupil_y, pupil_rx, pupil_ry and pupil_angle, or masks with a hole for it",
     "limbus": "the columns iris_x, iris_y, iris_rx, iris_ry and iris_angle, or masks of the iris",
 }
 
@@ -32,7 +32,7 @@ def train(
     *,
     seed: int = 0,
     progress: bool = True,
-    eyes: int = 1500,
+    eyes: int = 2500,
 ) -> None:
     """Fit the classifiers to about `eyes` eyes, and write the model file `out`.
 

@@ -12,7 +12,7 @@ from irisfast.svdd import SVDD
 NU = 0.3
 GAMMA = 0.05  # on whitened features
 SOLVER_ROWS = 2000  # its time grows with the square
-STEPS = 500
+STEPS = 800
 # Depths are in log odds of being a border.
 FAR_DEPTH = -6.0  # of a pixel unlike any seen
 SURFACE_DEPTH = -1.0  # the sphere reaches past even odds, so that faint borders still vote
