@@ -8,9 +8,9 @@ from onnxruntime import quantization
 
 from benchmarks.inputs import eyes
 from irisfast import Window, kernels
-from irisfast.methods.neural import locate, networks
 from irisfast.model_file import shipped_model
 from irisfast.network import CROP, CROP_REACH, DOWN, FRAME_SHAPE, INPUT_UNIT, OUTPUT, UP, read_layers
+from irisfast.stages.networks import locate, networks
 
 NAMES, SHAPES = ("locator", "segmenter"), (FRAME_SHAPE, (CROP, CROP))
 

@@ -10,10 +10,10 @@ import numpy as np
 
 import irisfast
 from benchmarks.tables import as_markdown
-from irisfast import Ellipse, kernels
+from irisfast import kernels
 from irisfast.datasets import read_samples
 from irisfast.methods import Neural
-from irisfast.results import EYELASH, IRIS, PUPIL, SPECULAR
+from irisfast.results import EYELASH, IRIS, SPECULAR
 
 RAYS, STEPS = 96, 33
 
@@ -58,17 +58,6 @@ def refit(grey, seg, ellipse, band):
     return kernels.fit_ellipse_robust(points, tolerance=band / 2, shape=ellipse) or ellipse
 
 
-def within(ellipse: Ellipse, seg):
-    return kernels.paint_labels(seg.labels.shape, ellipse, ellipse, seg.eyelids) > 0
-
-
-def pupil_rays(grey, seg):
-    pupil = refit(grey, seg, seg.pupil, 0.05 * seg.iris.radius)
-    labels = np.where(seg.labels == PUPIL, np.uint8(IRIS), seg.labels)
-    labels[within(pupil, seg) & (labels > 0)] = PUPIL
-    return replace(seg, pupil=pupil, labels=labels)
-
-
 def limbus_rays(grey, seg):
     return replace(seg, iris=refit(grey, seg, seg.iris, 0.08 * seg.iris.radius))
 
@@ -82,11 +71,12 @@ def mask_from_curves(_grey, seg):
     )
 
 
+PUPIL_RAYS = "Pupil points along rays (kept)"
 STAGES = {
-    "None (shipped)": lambda _grey, seg: seg,
+    "Networks alone": lambda _grey, seg: seg,
+    PUPIL_RAYS: lambda _grey, seg: seg,
     "Reflections by threshold": reflections,
     "Eyelash cut": eyelash_cut,
-    "Pupil points along rays": pupil_rays,
     "Limbus points along rays": limbus_rays,
     "Mask from the fitted curves": mask_from_curves,
 }
@@ -109,7 +99,9 @@ def main():
     samples = [s for s in read_samples(*options.data, split=options.split) if s.mask or s.iris]
     rows = {}
     for stage in STAGES:
-        sets = irisfast.evaluate(samples, Finished(stage=stage), options.model).sets
+        sets = irisfast.evaluate(
+            samples, Finished(stage=stage, snap_pupil=stage == PUPIL_RAYS), options.model
+        ).sets
         rows[stage] = {f"{name} IoU": s.iou for name, s in sets.items() if s.iou} | {
             f"{name} {boundary}, px": errors["total"].mean
             for boundary in ("pupil", "iris")

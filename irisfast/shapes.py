@@ -78,9 +78,13 @@ class Window:
         step = self.step
         return Ellipse(self.x + e.x * step, self.y + e.y * step, e.rx * step, e.ry * step, e.angle)
 
-    def lid_to_input(self, lid: Lid) -> Lid:
+    def eyelids_to_input(self, lids: Eyelids) -> Eyelids:
         step = self.step
-        return Lid(self.x + lid.x * step, self.y + lid.y * step, lid.slope, lid.curvature / step)
+        upper, lower = (
+            Lid(self.x + lid.x * step, self.y + lid.y * step, lid.slope, lid.curvature / step)
+            for lid in (lids.upper, lids.lower)
+        )
+        return Eyelids(upper, lower)
 
     def inverse(self) -> "Window":
         """The window that maps the other way, from the input to the working image."""

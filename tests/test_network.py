@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from irisfast import ArgumentError, Ellipse, Window
 from irisfast._core import simd
-from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps
+from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps, snap_pupil
 from irisfast.model_file import shipped_model
 from irisfast.network import INPUT_UNIT, OUTPUT, SAME, StoredLayer, read_layers
 from irisfast.synthetic import Scene, render
@@ -161,3 +161,12 @@ def test_candidates_are_distinct_and_in_order():
     np.testing.assert_allclose(
         np.array(find_candidates(cells, 2))[:, :3], [[12.4, 6.1, 1.5], [3.3, 5.2, 2]], atol=1e-4
     )
+
+
+@pytest.mark.parametrize("radius", [40, 110, 200])
+def test_snapping_brings_a_misplaced_pupil_to_its_edge(radius):
+    rendered = render(Scene(iris_radius=radius, glints=0))
+    truth = rendered.truth
+    off = dataclasses.replace(truth.pupil, x=truth.pupil.x + 0.03 * radius)
+    pupil = snap_pupil(rendered.image, off, truth.iris, truth.eyelids, 48)
+    assert np.hypot(pupil.x - truth.pupil.x, pupil.y - truth.pupil.y) < 0.01 * radius

@@ -97,6 +97,15 @@ void bind_network(py::module_ module) {
       "maps"_a, "rays"_a, "The pupil, limbus and lids in the segmenter's maps, in cells, or None.");
 
   module.def(
+      "snap_pupil",
+      [](py::object image, Ellipse pupil, Ellipse iris, Eyelids eyelids, int rays) {
+        const Input<uint8_t> in(image, "image");
+        require_between(rays, 8, 3600, "rays");
+        return without_gil([&] { return snap_pupil(in.view(), pupil, iris, eyelids, rays); });
+      },
+      "image"_a, "pupil"_a, "iris"_a, "eyelids"_a, "rays"_a, "The pupil refitted to the image's own edges.");
+
+  module.def(
       "paint_maps",
       [](py::object value, Window window, Ellipse pupil, Ellipse iris, Size shape) {
         const Maps maps(value, EyeMaps::kPlanes);

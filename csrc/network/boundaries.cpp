@@ -3,18 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/bilinear.hpp"
 #include "geometry/fit.hpp"
+#include "imgproc/resample.hpp"
+#include "labelling/rays.hpp"
 
 namespace irisfast {
 namespace {
-
-double bilinear(View<const float> map, double x, double y) {
-  const int left = static_cast<int>(x), top = static_cast<int>(y);
-  const float *row = map.row(top) + left, *below = row + map.stride;
-  const double fx = x - left, upper = row[0] + fx * (row[1] - row[0]),
-               lower = below[0] + fx * (below[1] - below[0]);
-  return upper + (y - top) * (lower - upper);
-}
 
 // Points are weighted by how sharply the map falls there.
 std::vector<Sample> trace_outline(View<const float> map, int rays) {
@@ -113,7 +108,8 @@ std::vector<Candidate> find_candidates(const View<const float> (&cells)[4], int 
 }
 
 std::optional<std::tuple<Ellipse, Ellipse, Eyelids>> fit_outlines(EyeMaps maps, int rays) {
-  constexpr double kLidReach = 1.1, kLidTolerance = 1.5;  // in iris radii, and in cells
+  constexpr double kLidReach = 1.1;                         // in iris radii
+  constexpr double kLidTolerance = 1.5, kLeastPupil = 0.3;  // in cells
   const auto plane = [&](int i) {
     return View<const float>{maps.row(i, 0), maps.height, maps.width, maps.width};
   };
@@ -121,13 +117,45 @@ std::optional<std::tuple<Ellipse, Ellipse, Eyelids>> fit_outlines(EyeMaps maps, 
   const auto iris = fit_ellipse(trace_outline(plane(EyeMaps::kLimbus), rays));
   if (!pupil || !iris) return std::nullopt;
   const double radius = std::max(iris->rx, iris->ry);
+  const bool is_eye = radius < maps.width && std::min(pupil->rx, pupil->ry) > kLeastPupil &&
+                      std::max(pupil->rx, pupil->ry) < radius &&
+                      std::hypot(pupil->x - iris->x, pupil->y - iris->y) < radius;
+  if (!is_eye) return std::nullopt;
   const auto lid = [&](bool upper) {
-    return fit_lid(trace_lid(plane(EyeMaps::kOpening), iris->x, kLidReach * radius, upper), kLidTolerance,
-                   upper);
+    const auto points = trace_lid(plane(EyeMaps::kOpening), iris->x, kLidReach * radius, upper);
+    const Lid clear_of_iris{iris->x, upper ? iris->y - radius : iris->y + radius, 0, 0};
+    return fit_lid(points, kLidTolerance, upper).value_or(clear_of_iris);
   };
-  const auto upper = lid(true), lower = lid(false);
-  if (!upper || !lower) return std::nullopt;
-  return std::tuple(*pupil, *iris, Eyelids{*upper, *lower});
+  return std::tuple(*pupil, *iris, Eyelids{lid(true), lid(false)});
+}
+
+Ellipse snap_pupil(View<const std::uint8_t> image, const Ellipse& pupil, const Ellipse& iris,
+                   const Eyelids& lids, int rays) {
+  // Lengths are in pixels of a close-up where the iris has this radius, so any size behaves alike.
+  constexpr double kIrisRadius = 60;
+  constexpr int kReach = 3, kEdgeWidth = 2;
+  constexpr double kHalfWeightRise = 10;   // in grey levels
+  constexpr double kNetworkWeight = 0.25;  // holds the outline where there is no edge to see
+  const double step = std::max({iris.rx, iris.ry, pupil.rx, pupil.ry}) / kIrisRadius;
+  const int middle = static_cast<int>(std::max(pupil.rx, pupil.ry) / step) + kReach + kEdgeWidth + 2;
+  const Window window{pupil.x - middle * step, pupil.y - middle * step, step};
+  const Plane<std::uint8_t> close(2 * middle + 1, 2 * middle + 1);
+  IRISFAST_DISPATCH(resample)(image, window, close);
+
+  std::vector<Sample> drawn, exposed;
+  for (int ray = 0; ray < rays; ++ray) {
+    const auto [x, y] = pupil.point(2 * kPi * ray / rays);
+    drawn.push_back({(x - window.x) / step, (y - window.y) / step, kNetworkWeight});
+    if (y - lids.upper.at(x) > kReach * step && lids.lower.at(x) - y > kReach * step) {
+      exposed.push_back({drawn.back().x, drawn.back().y, 1});
+    }
+  }
+  auto points = snap_to_edges(close, std::move(exposed), {1.0 * middle, 1.0 * middle}, kReach, kEdgeWidth,
+                              kHalfWeightRise);
+  points.insert(points.end(), drawn.begin(), drawn.end());
+  const auto e = fit_ellipse(points);
+  return e ? Ellipse{window.x + e->x * step, window.y + e->y * step, e->rx * step, e->ry * step, e->angle}
+           : pupil;
 }
 
 }  // namespace irisfast

@@ -19,7 +19,11 @@ struct Candidate {
 std::vector<Candidate> find_candidates(const View<const float> (&cells)[4], int count);
 
 // The pupil, the limbus and the lids, in cells. Each ellipse is fitted to where `rays` rays from the
-// middle of its map's blob leave it. Nothing if one of them cannot be fitted.
+// middle of its map's blob leave it. Nothing unless they are a pupil within an iris.
 std::optional<std::tuple<Ellipse, Ellipse, Eyelids>> fit_outlines(EyeMaps maps, int rays);
+
+// The pupil refitted to the image's own edges, along `rays` rays between the lids.
+Ellipse snap_pupil(View<const std::uint8_t> image, const Ellipse& pupil, const Ellipse& iris,
+                   const Eyelids& lids, int rays);
 
 }  // namespace irisfast

@@ -86,7 +86,7 @@ class CloseUp:
             self.pixels, pupil, iris, labels, window.step, self.frame[0] * self.frame[1]
         )
         pupil, iris = window.ellipse_to_input(pupil), window.ellipse_to_input(iris)
-        lids = Eyelids(window.lid_to_input(lids.upper), window.lid_to_input(lids.lower))
+        lids = window.eyelids_to_input(lids)
         return Segmentation(
             pupil, iris, lids, kernels.paint_labels(self.frame, pupil, iris, lids, cover, window), confidence
         )

@@ -11,8 +11,8 @@ from tqdm import tqdm
 from irisfast._core.network import Network
 from irisfast.datasets import Sample
 from irisfast.errors import DataError
-from irisfast.methods.neural import locate
 from irisfast.network import NO_EYE, StoredLayer
+from irisfast.stages.networks import locate
 from irisfast.training.neural.examples import Example, Truth, make_example
 from irisfast.training.neural.labelled import has_truth, labelled_example, skin_example
 from irisfast.training.neural.rendered import clutter_example, rendered_example

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+import irisfast
+from irisfast import DataError, ModelError
+from irisfast.datasets import Sample, read_samples
+from irisfast.model_file import shipped_model
+from irisfast.network import CROP, LIMBUS_MAP, PUPIL_MAP, VISIBLE_MAP
+from irisfast.synthetic import Scene, render, write_dataset
+from irisfast.training import neural
+from irisfast.training.neural import loop
+from irisfast.training.neural.crops import draw_crop
+from irisfast.training.neural.labelled import labelled_example
+from irisfast.training.neural.optimiser import Optimiser
+from irisfast.training.neural.warps import Viewpoint
+
+SCENES = [Scene(width=200, height=150, iris_radius=45, dilation=0.3 + n / 20, seed=n) for n in range(4)]
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("set")
+    write_dataset(folder, train=SCENES, val=[])
+    return read_samples(folder)
+
+
+@pytest.fixture(autouse=True)
+def short_calibration(monkeypatch):
+    monkeypatch.setattr(loop, "CALIBRATION_BATCHES", 1)
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypatch):
+    unbroken = neural.train(samples, tmp_path / "unbroken.npz", steps=4)
+    rates, step = [], Optimiser.step
+
+    def interrupting(self, rate):
+        rates.append(rate)
+        if len(rates) == 4:  # the locator takes one step, so this is the segmenter's third
+            raise KeyboardInterrupt
+        step(self, rate)
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(Optimiser, "step", interrupting)
+    with pytest.raises(KeyboardInterrupt):
+        neural.train(samples, tmp_path / "resumed.npz", steps=4)
+    with pytest.raises(ModelError, match="other data or options"):
+        neural.train(samples, tmp_path / "resumed.npz", steps=4, seed=1)
+    neural.train(samples, tmp_path / "resumed.npz", steps=4)
+    assert len(rates) == 6
+    assert irisfast.load_model(tmp_path / "resumed.npz") == unbroken
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed.npz", "unbroken.npz"]
+
+
+def test_fine_tuning_starts_from_the_given_model(samples, tmp_path):
+    model = neural.train(samples, tmp_path / "tuned.npz", steps=3, start=shipped_model("neural"))
+    eye = render(SCENES[0])
+    mask = irisfast.segment(eye.image, model=tmp_path / "tuned.npz").visible
+    assert model != shipped_model("neural")
+    assert (mask & eye.truth.visible).sum() / (mask | eye.truth.visible).sum() > 0.9
+
+
+def test_images_without_truth_say_what_is_missing(samples, tmp_path):
+    with pytest.raises(DataError, match=r"mask.*pupil_x"):
+        neural.train([Sample("bare", samples[0].image)], tmp_path / "model.npz", steps=1)
+
+
+def test_targets_follow_the_picture_through_augmentation(samples):
+    example, rng, offsets = labelled_example(samples[3]), np.random.default_rng(0), []
+    for _ in range(40):
+        crop = draw_crop(example, rng)
+        grey = crop.image.reshape(CROP // 2, 2, CROP // 2, 2).mean((1, 3))
+        pupil, limbus, visible = (crop.targets[i] > 0.5 for i in (PUPIL_MAP, LIMBUS_MAP, VISIBLE_MAP))
+        assert (visible & ~limbus).sum() < 0.03 * limbus.sum()
+        if (seen := pupil & visible).any():
+            darkest = visible & (grey <= np.sort(grey[visible])[seen.sum()])
+            offsets.append(np.linalg.norm(np.argwhere(darkest).mean(0) - np.argwhere(seen).mean(0)))
+    assert np.median(offsets) < 1.5
+
+
+def test_a_mask_alone_gives_the_pupil(samples):
+    full = samples[2]
+    bare = labelled_example(Sample("masks", full.image, mask=full.mask, mask_kind=full.mask_kind))
+    assert bare.known == (True, False)
+    assert bare.outlines[0].mean() == pytest.approx(labelled_example(full).outlines[0].mean(), rel=0.06)
+
+
+def test_a_viewpoint_can_be_undone():
+    rng = np.random.default_rng(0)
+    for view in (Viewpoint.random(rng) for _ in range(20)):
+        assert view.undo(complex(view(np.array(3 - 7j)))) == pytest.approx(3 - 7j)
