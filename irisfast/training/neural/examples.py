@@ -72,7 +72,7 @@ def make_example(
         if ellipse is None:
             return np.zeros(half_shape, np.uint8)
         depth = ellipse_depth(half.inverse().ellipse_to_input(ellipse), half_shape)
-        return np.rint(255 * (depth + 0.5).clip(0, 1)).astype(np.uint8)
+        return np.asarray(np.rint(255 * (depth + 0.5).clip(0, 1)), np.uint8)
 
     def known(mask: Mask | None, where: Mask | None = None) -> Mask | None:
         return None if mask is None else np.ones_like(mask) if where is None else where
@@ -113,7 +113,7 @@ def make_example(
 def density(mask: Mask, radius: float) -> Doubles:
     """The share of the mask around each pixel, over about the gap between two lashes."""
     blur = ImageFilter.GaussianBlur(float(0.035 * radius))
-    return np.asarray(Image.fromarray(mask * np.uint8(255)).filter(blur)) / 255
+    return np.asarray(Image.fromarray(mask * np.uint8(255)).filter(blur), np.float64) / 255
 
 
 def fringe(lashes: Mask, radius: float) -> Mask:

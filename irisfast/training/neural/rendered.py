@@ -60,10 +60,11 @@ def clutter_example(rng: np.random.Generator) -> Example:
         _draw_print(picture, rng)
     elif style < 3:
         _draw_leaves(picture, rng)
-    place = circle(*rng.uniform(0.35, 0.65, 2) * side, side * rng.uniform(0.08, 0.3))
+    x, y = rng.uniform(0.35, 0.65, 2) * side
+    place = circle(x, y, side * rng.uniform(0.08, 0.3))
     has_disc = rng.random() < 0.5
     if has_disc:
-        x, y, radius, squeeze = place.x, place.y, place.rx, rng.choice([1, rng.uniform(0.6, 1)])
+        radius, squeeze = place.rx, rng.choice([1, rng.uniform(0.6, 1)])
         radius *= rng.choice([1, rng.uniform(0.25, 1)])  # some are the size of a pupil
         for _ in range(rng.integers(1, 4)):
             box = x - radius, y - radius * squeeze, x + radius, y + radius * squeeze
@@ -98,7 +99,8 @@ def _draw_leaves(picture: Image.Image, rng: np.random.Generator) -> None:
             case 1:
                 draw.polygon(points, 255)
             case 2:
-                draw.arc((0, 0, size, size), *sorted(rng.uniform(0, 360, 2)), 255, int(rng.integers(1, 6)))
+                start, end = sorted(rng.uniform(0, 360, 2))
+                draw.arc((0, 0, size, size), start, end, 255, int(rng.integers(1, 6)))
             case _:
                 draw.line(points[:4], 255, int(rng.integers(1, 6)))
         shade = (
