@@ -81,7 +81,7 @@ void bind_labelling(py::module_ module) {
         return out.array;
       },
       "image"_a, "closed"_a, "levels"_a,
-      "The depth below the image's closing, in hundredths of the iris's brightness.");
+      "The depth below the image's closing, scaled against the iris's own pattern.");
 
   module.def(
       "eyelash_costs",

@@ -103,7 +103,7 @@ struct Cloud {
 template <class Fit, class Distance>
 auto fit_consensus(std::span<const Sample> samples, std::size_t draw, double tolerance, Fit fit,
                    Distance squared_distance) -> decltype(fit(samples)) {
-  constexpr int kDraws = 48, kReweightings = 5;
+  constexpr int kDraws = 48, kReweightings = 5, kCleanDraws = 6;
   if (samples.size() < draw) return std::nullopt;
   const double per_squared_tolerance = 1 / (tolerance * tolerance);
   const auto closeness = [&](const auto& curve, const Sample& s) {
@@ -132,6 +132,8 @@ auto fit_consensus(std::span<const Sample> samples, std::size_t draw, double tol
   double best_support = best ? support(*best) : 0;
   std::vector<Sample> chosen(draw);
   for (int round = 0; round < kDraws; ++round) {
+    // Enough draws have held no stray point, going by the share that agrees.
+    if (round * std::pow(best_support / total, static_cast<double>(draw)) > kCleanDraws) break;
     std::generate(chosen.begin(), chosen.end(), pick);
     const auto curve = fit(chosen);
     if (!curve) continue;

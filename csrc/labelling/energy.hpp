@@ -16,8 +16,8 @@ template <Isa>
 void find_glints(View<const std::uint8_t> image, View<const std::uint8_t> opened, const EyeLevels& eye,
                  View<std::uint8_t> glints);
 
-// How far each pixel lies below `closed`, the image's grey closing, in hundredths of the iris's
-// brightness. Lashes stand out in it, and the pupil's and the limbus's edges are gone.
+// How far each pixel lies below `closed`, the image's grey closing, scaled so that the iris's own pattern
+// comes to about 3. Lashes stand out in it, and the pupil's and the limbus's edges are gone.
 template <Isa>
 void dark_strokes(View<const std::uint8_t> image, View<const std::uint8_t> closed, const EyeLevels& eye,
                   View<std::uint8_t> strokes);

@@ -34,7 +34,7 @@ class Expectation {
     const auto across = [&](float on_left, float on_right) { return on_left + right * (on_right - on_left); };
     const auto ring = [&](int i) { return across(eye_.iris_levels[0][i], eye_.iris_levels[1][i]); };
     const f32v way = past_pupil / max(past_pupil - past_limbus, splat<f32v>(1));
-    const f32v from_middle = limit((way - 0.5f) / kRingSpacing, -1, 1);
+    const f32v from_middle = limit((way - 0.5f) / kRingWidth, -1, 1);
     const f32v iris = ring(1) + abs(from_middle) * ((from_middle < 0 ? ring(0) : ring(2)) - ring(1));
     return {past_pupil, past_limbus, iris, across(eye_.outside_levels[0], eye_.outside_levels[1]),
             splat<f32v>((y - limbus_.y) * per_height_)};
@@ -42,7 +42,6 @@ class Expectation {
 
  private:
   static constexpr float kZoneOffset = 0.7f;  // iris radii from the centre to where a side's levels hold
-  static constexpr float kRingSpacing = 0.8f / kIrisRings;
 
   struct Outline {
     explicit Outline(const Ellipse& e)

@@ -22,7 +22,8 @@ int quantile(const Histogram& counts, double share) {
 double spread_of(const Histogram& counts) { return (quantile(counts, 0.75) - quantile(counts, 0.25)) / 1.35; }
 
 int highest_peak(const Histogram& counts) {
-  const auto peaks = histogram_peaks(counts, std::clamp(0.7 * spread_of(counts), 1.0, 12.0));
+  constexpr double kSmoothing = 0.7, kWidest = 12;
+  const auto peaks = histogram_peaks(counts, std::clamp(kSmoothing * spread_of(counts), 1.0, kWidest));
   return std::ranges::max(peaks, {}, &HistogramPeak::height).level;
 }
 
@@ -55,15 +56,17 @@ std::vector<HistogramPeak> histogram_peaks(const Histogram& counts, double sigma
     if (smooth[level] > smooth[level - 1]) start = level;
     if (smooth[level] < smooth[level - 1]) start = -1;
     // The middle of a flat top is its peak.
-    if (start >= 0 && smooth[level] > smooth[level + 1])
-      peaks.push_back({(start + level) / 2, smooth[level] / total});
+    if (start >= 0 && smooth[level] > smooth[level + 1]) peaks.push_back({(start + level) / 2, smooth[level] / total});
   }
   return peaks;
 }
 
 EyeLevels measure_levels(View<const std::uint8_t> image, const Ellipse& pupil, const Ellipse& iris) {
   // The zones span these angles below the horizontal.
-  const double kFrom = -0.2, kTo = 0.7;
+  constexpr double kFrom = -0.2, kTo = 0.7;
+  // And these shares of a radius, which keep clear of the outlines and of a central glint.
+  constexpr double kPupilFrom = 0.4, kPupilTo = 0.85, kOutsideFrom = 0.05, kOutsideTo = 0.2;
+  constexpr double kIrisFrom = (1 - kIrisRings * kRingWidth) / 2;
   constexpr float kLeastContrast = 4;
   EyeLevels eye{pupil, iris, 0, {}, {}, 0, 0};
   Histogram in_pupil{};
@@ -72,10 +75,8 @@ EyeLevels measure_levels(View<const std::uint8_t> image, const Ellipse& pupil, c
   for (int side = 0; side < 2; ++side) {
     std::array<Point, kZoneRays> centres, inner, outer, beyond;
     for (int ray = 0; ray < kZoneRays; ++ray) {
-      const double below = std::lerp(kFrom, kTo, ray / (kZoneRays - 1.0)),
-                   direction = side ? below : kPi - below;
-      centres[ray] = {pupil.x, pupil.y}, inner[ray] = pupil.point(direction),
-      outer[ray] = iris.point(direction);
+      const double below = std::lerp(kFrom, kTo, ray / (kZoneRays - 1.0)), direction = side ? below : kPi - below;
+      centres[ray] = {pupil.x, pupil.y}, inner[ray] = pupil.point(direction), outer[ray] = iris.point(direction);
       beyond[ray] = {2 * outer[ray].x - iris.x, 2 * outer[ray].y - iris.y};
     }
     // Counts the greys from share `from` to share `to` of the way from a to b.
@@ -83,22 +84,19 @@ EyeLevels measure_levels(View<const std::uint8_t> image, const Ellipse& pupil, c
       for (int ray = 0; ray < kZoneRays; ++ray) {
         for (int i = 0; i < kZoneDepth; ++i) {
           const double t = from + (to - from) * (i + 0.5) / kZoneDepth;
-          ++counts[static_cast<int>(
-              bilinear(image, a[ray].x + t * (b[ray].x - a[ray].x), a[ray].y + t * (b[ray].y - a[ray].y)) +
-              0.5f)];
+          ++counts[static_cast<int>(bilinear(image, a[ray].x + t * (b[ray].x - a[ray].x), a[ray].y + t * (b[ray].y - a[ray].y)) + 0.5f)];
         }
       }
       return counts;
     };
-    in_pupil = count(centres, inner, 0.4, 0.85, in_pupil);
-    const double kFirst = 0.1, kWidth = 0.8 / kIrisRings;
+    in_pupil = count(centres, inner, kPupilFrom, kPupilTo, in_pupil);
     for (int ring = 0; ring < kIrisRings; ++ring) {
-      const Histogram counts = count(inner, outer, kFirst + ring * kWidth, kFirst + (ring + 1) * kWidth);
+      const Histogram counts = count(inner, outer, kIrisFrom + ring * kRingWidth, kIrisFrom + (ring + 1) * kRingWidth);
       eye.iris_levels[side][ring] = highest_peak(counts);
       brightest = std::max(brightest, eye.iris_levels[side][ring]);
       spreads += spread_of(counts);
     }
-    eye.outside_levels[side] = highest_peak(count(outer, beyond, 0.05, 0.2));
+    eye.outside_levels[side] = highest_peak(count(outer, beyond, kOutsideFrom, kOutsideTo));
     brightest = std::max(brightest, eye.outside_levels[side]);
   }
   eye.pupil_level = highest_peak(in_pupil);

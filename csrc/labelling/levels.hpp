@@ -21,6 +21,7 @@ struct HistogramPeak {
 std::vector<HistogramPeak> histogram_peaks(const Histogram& counts, double sigma);
 
 inline constexpr int kIrisRings = 3;
+inline constexpr float kRingWidth = 0.8f / kIrisRings;  // as a share of the iris's width
 
 // What an eye with these outlines should look like. Left and right are measured apart, because the
 // light is seldom even.

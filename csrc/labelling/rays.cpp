@@ -19,8 +19,7 @@ std::vector<Sample> cast_rays(View<const std::uint8_t> labels, Point origin, Lab
   const double room = 1 - start.x * start.x - start.y * start.y;
   std::vector<Sample> samples;
   if (!(room > 0)) return samples;
-  const double reach =
-      std::min<double>(band * std::sqrt(expected.rx * expected.ry), labels.height + labels.width);
+  const double reach = std::min<double>(band * std::sqrt(expected.rx * expected.ry), labels.height + labels.width);
   for (int ray = 0; ray < count; ++ray) {
     const double dx = std::cos(2 * kPi * ray / count), dy = std::sin(2 * kPi * ray / count);
     const Point along = to_unit_circle(dx, dy);
@@ -59,8 +58,8 @@ std::vector<Sample> mirror_points(std::vector<Sample> samples, Point centre, int
 
 std::vector<Sample> snap_to_edges(View<const std::uint8_t> image, std::vector<Sample> samples, Point centre,
                                   int reach, int width, double half) {
-  // An edge that crosses the ray at a slant, as a lid's or a lash's does, loses this share of its slant.
-  const float kSlantCost = 1.0f, kAside = 1.5f;
+  // An edge that crosses the ray at a slant, as a lid's or a lash's does, loses the rise across the ray.
+  constexpr float kAside = 1.5f;
   const int side = reach + 1, length = 2 * (side + width) + 1;
   for (Sample& s : samples) {
     const double radius = std::hypot(s.x - centre.x, s.y - centre.y);
@@ -68,8 +67,7 @@ std::vector<Sample> snap_to_edges(View<const std::uint8_t> image, std::vector<Sa
     std::array<float, 4 * kMaxSnapReach + 3> grey, slant, rise;
     for (int i = 0; i < length; ++i) {
       const float x = s.x + (i - side - width) * dx, y = s.y + (i - side - width) * dy;
-      const float left = bilinear(image, x + kAside * dy, y - kAside * dx),
-                  right = bilinear(image, x - kAside * dy, y + kAside * dx);
+      const float left = bilinear(image, x + kAside * dy, y - kAside * dx), right = bilinear(image, x - kAside * dy, y + kAside * dx);
       grey[i] = (left + right) / 2, slant[i] = (left - right) / (2 * kAside);
     }
     for (int i = 0; i <= 2 * side; ++i) {
@@ -78,7 +76,7 @@ std::vector<Sample> snap_to_edges(View<const std::uint8_t> image, std::vector<Sa
     }
     const int best = static_cast<int>(std::max_element(&rise[1], &rise[2 * side]) - &rise[0]);
     const float before = rise[best] - rise[best - 1], after = rise[best] - rise[best + 1];
-    const float strength = rise[best] - kSlantCost * (width + 1) * std::abs(slant[best + width]);
+    const float strength = rise[best] - (width + 1) * std::abs(slant[best + width]);
     if (!(before >= 0 && after >= 0 && before + after > 0 && strength > 0)) {
       s.weight = 0;
       continue;

@@ -5,15 +5,25 @@
 
 namespace irisfast {
 
+enum class Boundary { pupil, limbus };
+
+// In pixels of the pyramid's finest level. `score` is 1 for a perfect outline.
+struct Disc {
+  double x, y, radius, score;
+};
+
+// Evidence is stored this much above its value, which may be negative.
+inline constexpr std::uint8_t kNoEvidence = 40;
+
 inline constexpr int kDiscSpokes = 16;
 
-// The evidence planes have a border of zeros this wide, more than the largest radius.
+// The evidence planes have an empty border this wide, more than the largest radius.
 inline constexpr int kDiscBorder = 10;
 
 // For each spoke's direction, how clearly a thin edge turns brighter that way at each pixel, from
-// -38 to 127. `evidence` holds kDiscSpokes bordered planes one under another and starts as zeros.
+// -38 to 127. `evidence` holds kDiscSpokes bordered planes one under another and starts empty.
 template <Isa>
-void find_edge_evidence(View<const float> tone, View<std::int8_t> evidence);
+void find_edge_evidence(View<const float> tone, View<std::uint8_t> evidence);
 
 // One radius: where each spoke meets the circle, as an offset in `evidence` from the centre's pixel.
 struct SpokeOffsets {
@@ -30,7 +40,7 @@ inline constexpr int kFullScore = 127 * 128;
 // Scores the centres of a rectangle of the outputs' size, whose first pixel is at `evidence.data`.
 // The outputs have padded rows.
 template <Isa>
-void score_discs(View<const std::int8_t> evidence, const SpokeOffsets& circle, DiscScores out);
+void score_discs(View<const std::uint8_t> evidence, const SpokeOffsets& circle, DiscScores out);
 
 struct BestCentre {
   int score, y, x;

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "imgproc/morphology.hpp"
 #include "imgproc/resample.hpp"
-#include "locate/outline.hpp"
+#include "locate/pyramid.hpp"
+#include "locate/toning.hpp"
 
 namespace irisfast {
 namespace {
@@ -14,86 +14,13 @@ namespace {
 using std::uint8_t;
 
 constexpr int kSmallestSide = 8;
-
-struct Range {
-  int black, white;
-};
-
-// White is the 98th percentile.
-Range grey_range(View<const uint8_t> image) {
-  std::array<int, 256> counts{};
-  int total = 0;
-  for (int y = 0; y < image.height; y += 2) {
-    for (int x = 0; x < image.width; x += 2, ++total) ++counts[image(y, x)];
-  }
-  Range range{0, 255};
-  while (counts[range.black] == 0) ++range.black;
-  for (int above = counts[255]; above <= total / 50; above += counts[range.white]) --range.white;
-  return range;
-}
-
-// The picture without its glints, on a curve that gives dark edges their due whatever the exposure.
-std::optional<Plane<float>> toned(View<const uint8_t> picture) {
-  constexpr int kHalo = 2;
-  const int kGlintSide = 9;
-  const double kGlintRise = 0.6, kWhiteGlintRise = 0.25;  // shares of the grey range
-  const double kGamma = 0.75, kToe = 0.02, kBrightest = 1.5;
-  const int height = picture.height, width = picture.width;
-  const Plane<uint8_t> opened(height, width), bordered(height + 2 * kHalo, width + 2 * kHalo, 0);
-  IRISFAST_DISPATCH(morphology)(Morphology::open, picture, Footprint::rectangle(kGlintSide, kGlintSide),
-                                opened);
-  const auto [black, white] = grey_range(opened);
-  if (white == black) return std::nullopt;
-
-  const View<uint8_t> glints = bordered.part(kHalo, kHalo, height, width);
-  const auto rise = static_cast<uint8_t>(kGlintRise * (white - black));
-  const auto white_rise = static_cast<uint8_t>(kWhiteGlintRise * (white - black));
-  const auto bright = static_cast<uint8_t>(white);
-  for (int y = 0; y < height; ++y) {
-    const uint8_t *grey = picture.row(y), *floor = opened.row(y);
-    uint8_t* glint = glints.row(y);
-    for (int x = 0; x < width; ++x) {
-      glint[x] = static_cast<uint8_t>(grey[x] - floor[x]) > (grey[x] >= bright ? white_rise : rise);
-    }
-  }
-  std::array<float, 256> curve;
-  for (int level = 0; level < 256; ++level) {
-    const double share = static_cast<double>(level - black) / (white - black);
-    curve[level] =
-        std::pow(static_cast<float>(std::clamp(share + kToe, 0.0, kBrightest)), static_cast<float>(kGamma));
-  }
-  Plane<float> tone(height, width);
-  const Buffer<uint8_t> in_column(width + 2 * kHalo, 0);
-  for (int y = 0; y < height; ++y) {
-    const uint8_t *grey = picture.row(y), *glint = glints.row(y) - kHalo;
-    uint8_t* __restrict clean = opened.row(y), * __restrict column = in_column.data();
-    for (int x = 0; x < width + 2 * kHalo; ++x) {
-      uint8_t near = 0;
-      for (int dy = -kHalo; dy <= kHalo; ++dy) near |= glint[dy * glints.stride + x];
-      column[x] = near;
-    }
-    for (int x = 0; x < width; ++x) {
-      uint8_t near = 0;
-      for (int dx = 0; dx <= 2 * kHalo; ++dx) near |= column[x + dx];
-      const uint8_t own = grey[x], floor = clean[x];
-      clean[x] = near ? floor : own;
-    }
-    for (int x = 0; x < width; ++x) tone(y, x) = curve[clean[x]];
-  }
-  return tone;
-}
+constexpr double kUsualDilation = 0.38;  // the pupil's radius over the limbus's
 
 // Unit vectors over the lower half and the sides, which lids and lashes seldom hide.
 constexpr std::size_t kProbes = 9;
-constexpr std::array<Point, kProbes> kProbe{{{0.98, -0.2},
-                                             {0.99, 0.15},
-                                             {0.88, 0.48},
-                                             {0.62, 0.78},
-                                             {0, 1},
-                                             {-0.62, 0.78},
-                                             {-0.88, 0.48},
-                                             {-0.99, 0.15},
-                                             {-0.98, -0.2}}};
+constexpr std::array<Point, kProbes> kProbe{
+    {{0.98, -0.2}, {0.99, 0.15}, {0.88, 0.48}, {0.62, 0.78}, {0, 1}, {-0.62, 0.78}, {-0.88, 0.48}, {-0.99, 0.15}, {-0.98, -0.2}}};
+constexpr std::array<std::size_t, 4> kSideProbes{0, 1, 7, 8};
 using Tones = std::array<double, kProbes>;
 
 double median(Tones tones) {
@@ -104,41 +31,46 @@ double median(Tones tones) {
 // How unlike an iris the ring between two discs is. It tells a pupil in an iris from an iris in an
 // eye socket, whose ring is part sclera and part skin.
 double unevenness(const DiscPyramid& pyramid, const Ellipse& pupil, const Ellipse& limbus) {
-  const double kRadial = 0.3, kAngular = 1.0, kLeastContrast = 0.05;
+  // The costs of changes in tone, as shares of the contrast: along the rays, around the inner and the
+  // middle ring, and of a fall outwards at the sides, as from sclera to the eye's corners.
+  constexpr double kRadial = 0.3, kAroundInner = 0.3, kAroundMiddle = 0.7, kFall = 0.4;
+  constexpr double kLeastContrast = 0.05;
+  // A ring that is not this much brighter than its middle may be a pupil with reflections in it.
+  constexpr double kClear = 0.2, kFaint = 0.05;
   const auto ring = [&](double across, double scale = 1) {
     const double x = std::lerp(pupil.x, limbus.x, across), y = std::lerp(pupil.y, limbus.y, across);
-    const double rx = scale * std::lerp(pupil.rx, limbus.rx, across),
-                 ry = scale * std::lerp(pupil.ry, limbus.ry, across);
+    const double rx = scale * std::lerp(pupil.rx, limbus.rx, across), ry = scale * std::lerp(pupil.ry, limbus.ry, across);
     Tones tones;
-    for (std::size_t i = 0; i < kProbes; ++i)
-      tones[i] = pyramid.tone(x + rx * kProbe[i].x, y + ry * kProbe[i].y);
+    for (std::size_t i = 0; i < kProbes; ++i) tones[i] = pyramid.tone(x + rx * kProbe[i].x, y + ry * kProbe[i].y);
     return tones;
   };
-  const Tones inner = ring(0.25), middle = ring(0.5), outer = ring(0.75);
-  const double level = median(middle), black = median(ring(0, 0.5));
-  const double contrast = std::max(median(ring(1, 1.2)) - black, 0.0) + kLeastContrast;
-  // A ring no brighter than its middle is more likely a pupil with reflections in it.
-  const double kFaint = 0.05, kClear = 0.2;
-  const double faintness = std::clamp(1 - (std::min(level, median(outer)) - black) / kClear, 0.0, 1.0);
-  double sum = 0;
+  const Tones rim = ring(0.1), inner = ring(0.25), middle = ring(0.5), outer = ring(0.75);
+  const double black = median(ring(0, 0.5)), inner_level = median(inner), level = median(middle);
+  double cost = 0;
   for (std::size_t i = 0; i < kProbes; ++i) {
-    sum += kRadial * std::abs(outer[i] - inner[i]) + kAngular * std::abs(middle[i] - level);
+    cost += (kRadial * std::abs(outer[i] - inner[i]) + kAroundInner * std::abs(inner[i] - inner_level) +
+             kAroundMiddle * std::abs(middle[i] - level)) / kProbes;
   }
-  return sum / kProbes / contrast + kFaint * faintness;
+  for (const std::size_t i : kSideProbes) {
+    cost += kFall * std::max(std::max(rim[i], inner[i]) - std::min(middle[i], outer[i]), 0.0) / kSideProbes.size();
+  }
+  const double contrast = std::max(median(ring(1, 1.2)) - black, 0.0) + kLeastContrast;
+  return cost / contrast + kFaint * std::clamp(1 - (std::min(level, median(outer)) - black) / kClear, 0.0, 1.0);
 }
 
 // The two outlines' scores, less what is unusual about their layout.
-double layout_score(const Outline& inner, const Outline& outer) {
+double layout_score(const ScoredOutline& inner, const ScoredOutline& outer) {
   const Ellipse &pupil = inner.ellipse, &limbus = outer.ellipse;
-  const double kLimbus = 1.0, kUsualDilation = 0.39, kOddDilation = 0.3, kOffCentre = 1.2;
-  const double kLarger = 0.12;  // small discs arise by chance far more often
+  // Costs for each squared unit: of the dilation's logarithm, and of the centres' distance in radii.
+  constexpr double kOddDilation = 0.3, kOffCentre = 1.8;
+  constexpr double kLarger = 0.18, kLarge = 30.0;  // small discs arise by chance far more often
   const double dilation = std::log(pupil.ry / limbus.ry / kUsualDilation);
   const double dx = (pupil.x - limbus.x) / limbus.ry, dy = (pupil.y - limbus.y) / limbus.ry;
-  return inner.score + kLimbus * outer.score - kOddDilation * dilation * dilation -
-         kOffCentre * (dx * dx + dy * dy) + kLarger * std::log(limbus.rx * limbus.ry) / 2;
+  return inner.score + outer.score - kOddDilation * dilation * dilation - kOffCentre * (dx * dx + dy * dy) +
+         kLarger * std::log(std::min(std::sqrt(limbus.rx * limbus.ry), kLarge));
 }
 
-Outline circle(const Disc& disc) { return {{disc.x, disc.y, disc.radius, disc.radius, 0}, disc.score}; }
+ScoredOutline circle(const Disc& disc) { return {{disc.x, disc.y, disc.radius, disc.radius, 0}, disc.score}; }
 
 struct Pair {
   Disc pupil, limbus;
@@ -147,8 +79,8 @@ struct Pair {
 
 // The best discs of each kind, each with the best partner of every likely radius.
 std::vector<Pair> propose_pairs(const DiscPyramid& pyramid) {
-  const std::size_t kSeeds = 8;
-  const double kNarrowest = 0.16, kWidest = 0.72, kOffCentre = 0.22;
+  constexpr std::size_t kSeeds = 8;
+  constexpr double kNarrowest = 0.16, kWidest = 0.72, kOffCentre = 0.22;  // shares of the limbus's radius
   const std::vector<double>& radii = pyramid.radii();
   std::vector<std::pair<Disc, std::size_t>> pupils, limbi;
   for (std::size_t radius = 0; radius < radii.size(); ++radius) {
@@ -181,60 +113,62 @@ std::vector<Pair> propose_pairs(const DiscPyramid& pyramid) {
 
 // Refines the outlines of the best pairs, and judges them again.
 std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pairs) {
-  const std::size_t kShortlist = 24, kFinalists = 8;
-  const double kSqueezeCost = 0.5;
+  constexpr std::size_t kShortlist = 24, kFinalists = 10;  // pairs, and discs
+  constexpr double kSqueezeCost = 0.5, kWidestPupil = 0.8;
+  constexpr double kAlike = 0.1;  // of the radius
+  constexpr double kUnseenPupil = 0.18;  // the score that chance gives to the best pupil in a plain disc
   const auto keep_best = [&pairs](std::size_t count) {
     std::ranges::stable_sort(pairs, std::greater(), &Pair::score);
     pairs.resize(std::min(pairs.size(), count));
   };
   keep_best(kShortlist);
-  for (Pair& pair : pairs)
-    pair.score -= unevenness(pyramid, circle(pair.pupil).ellipse, circle(pair.limbus).ellipse);
+  for (Pair& pair : pairs) pair.score -= unevenness(pyramid, circle(pair.pupil).ellipse, circle(pair.limbus).ellipse);
   keep_best(kShortlist);
 
   // Refinement makes up for a small difference, so discs that are alike share one.
   struct Refined {
     Disc disc;
     Boundary kind;
-    Outlines outlines;
+    SqueezedOutlines outlines;
   };
   std::vector<Refined> refined;
   const auto refine = [&](const Disc& disc, Boundary kind) {
     for (std::size_t i = 0; i < refined.size(); ++i) {
       const Disc& other = refined[i].disc;
-      const double apart =
-          std::hypot(disc.x - other.x, disc.y - other.y) + std::abs(disc.radius - other.radius);
-      if (refined[i].kind == kind && apart < 0.1 * disc.radius) return i;
+      const double apart = std::hypot(disc.x - other.x, disc.y - other.y) + std::abs(disc.radius - other.radius);
+      if (refined[i].kind == kind && apart < kAlike * disc.radius) return i;
     }
-    refined.push_back({disc, kind, refine_outline(pyramid, disc, kind)});
+    refined.push_back({disc, kind, pyramid.refine(disc, kind)});
     return refined.size() - 1;
   };
-  std::optional<RoughEye> best;
+  std::optional<std::pair<ScoredOutline, ScoredOutline>> best;
+  double best_score = -HUGE_VAL;
   for (const Pair& pair : pairs) {
     if (refined.size() >= kFinalists) break;
-    const std::size_t inner = refine(pair.pupil, Boundary::pupil),
-                      outer = refine(pair.limbus, Boundary::limbus);
-    for (std::size_t s = 0; s < kSqueezes.size(); ++s) {
-      const Outline &pupil = refined[inner].outlines[s], &limbus = refined[outer].outlines[s];
-      if (pupil.ellipse.rx > 0.8 * limbus.ellipse.rx) continue;
+    const std::size_t inner = refine(pair.pupil, Boundary::pupil), outer = refine(pair.limbus, Boundary::limbus);
+    for (int s = 0; s < kSqueezeCount; ++s) {
+      const ScoredOutline &pupil = refined[inner].outlines.at[s], &limbus = refined[outer].outlines.at[s];
       double score = layout_score(pupil, limbus) - kSqueezeCost * kSqueezes[s];
-      if (best && score <= best->score) continue;
+      if (score <= best_score || pupil.ellipse.rx > kWidestPupil * limbus.ellipse.rx) continue;
       score -= unevenness(pyramid, pupil.ellipse, limbus.ellipse);
-      if (!best || score > best->score) best = {pupil.ellipse, limbus.ellipse, score};
+      if (score > best_score) best = {pupil, limbus}, best_score = score;
     }
   }
-  return best;
+  if (!best) return std::nullopt;
+  // In a dark iris under visible light the pupil may not show, and then the usual one is the best guess.
+  const auto& [pupil, limbus] = *best;
+  const Ellipse& iris = limbus.ellipse;
+  const ScoredOutline usual{{iris.x, iris.y, kUsualDilation * iris.rx, kUsualDilation * iris.ry, 0}, kUnseenPupil};
+  return RoughEye{layout_score(usual, limbus) > layout_score(pupil, limbus) ? usual.ellipse : pupil.ellipse, iris};
 }
 
 // Searches the rectangle of the image with this top left corner and size.
-std::optional<RoughEye> search(View<const uint8_t> image, double left, double top, double width,
-                               double height) {
-  const double kPixels = 192.0 * 144;
+std::optional<RoughEye> search(View<const uint8_t> image, double left, double top, double width, double height) {
+  constexpr double kPixels = 192.0 * 144;
   const double step = std::sqrt(width * height / kPixels);
   const int rows = static_cast<int>(height / step + 0.5), columns = static_cast<int>(width / step + 0.5);
   if (std::min(rows, columns) < kSmallestSide) return std::nullopt;
-  const Window window{left + (width - step * (columns - 1)) / 2, top + (height - step * (rows - 1)) / 2,
-                      step};
+  const Window window{left + (width - step * (columns - 1)) / 2, top + (height - step * (rows - 1)) / 2, step};
   const Plane<uint8_t> picture(rows, columns);
   IRISFAST_DISPATCH(resample)(image, window, picture);
   auto tone = toned(picture);
@@ -253,7 +187,7 @@ std::optional<RoughEye> search(View<const uint8_t> image, double left, double to
 
 std::optional<RoughEye> locate_eye(View<const uint8_t> image) {
   // An iris whose radius is under this share of the frame's side is searched for again, closer up.
-  const double kSmall = 0.1, kCloser = 4.0;
+  constexpr double kSmall = 0.1, kCloser = 3.5;
   const double width = image.width, height = image.height, side = std::sqrt(width * height);
   const auto eye = search(image, -0.5, -0.5, width, height);
   if (!eye || eye->iris.rx >= kSmall * side) return eye;

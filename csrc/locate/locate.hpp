@@ -7,8 +7,7 @@
 namespace irisfast {
 
 struct RoughEye {
-  Ellipse pupil, iris;  // circles, good to about a tenth of the iris radius
-  double score;
+  Ellipse pupil, iris;  // upright, and good to about a twentieth of the iris radius
 };
 
 // The most eye-like pair of nested dark discs, at any scale. Nothing if the image is flat or too narrow.

@@ -32,16 +32,14 @@ DiscPyramid::Level::Level(Plane<float> picture)
     : tone(std::move(picture)),
       shade(tone.height, tone.width, kShadeUnit),
       // The spare columns take what whole vectors write past the end of a row.
-      evidence(kDiscSpokes * (tone.height + 2 * kDiscBorder) + 1,
-               tone.width + 2 * kDiscBorder + kWidestVector / sizeof(float), 0) {
+      evidence(kDiscSpokes * (tone.height + 2 * kDiscBorder) + 1, tone.width + 2 * kDiscBorder + kWidestVector / sizeof(float), kNoEvidence) {
   IRISFAST_DISPATCH(find_edge_evidence)(tone, evidence);
   const int width = tone.width;
   for (int y = 1; y < tone.height - 1; ++y) {
     const float *above = tone.row(y - 1), *below = tone.row(y + 1);
     std::int16_t* row = shade.row(y);
     for (int x = 1; x < width - 1; ++x) {
-      row[x] = static_cast<std::int16_t>((above[x - 1] + above[x + 1] + below[x - 1] + below[x + 1]) *
-                                         (kShadeUnit / 4));
+      row[x] = static_cast<std::int16_t>((above[x - 1] + above[x + 1] + below[x - 1] + below[x + 1]) * (kShadeUnit / 4));
     }
   }
 }
@@ -59,8 +57,7 @@ DiscPyramid::DiscPyramid(Plane<float> tone)
       SpokeOffsets circle;
       for (int spoke = 0; spoke < kDiscSpokes; ++spoke) {
         const double direction = 2 * kPi * spoke / kDiscSpokes;
-        const long row =
-            spoke * (at.tone.height + 2 * kDiscBorder) + std::lround(radius * std::sin(direction));
+        const long row = spoke * (at.tone.height + 2 * kDiscBorder) + std::lround(radius * std::sin(direction));
         circle.spokes[spoke] = row * at.evidence.stride + std::lround(radius * std::cos(direction));
       }
       sizes_.push_back({level, circle});
@@ -73,8 +70,7 @@ DiscScores DiscPyramid::score(std::size_t radius, int top, int left, int rows, i
   const Size& size = sizes_[radius];
   const DiscScores scores{pupil_.part(0, 0, rows, columns), limbus_.part(0, 0, rows, columns)};
   IRISFAST_DISPATCH(score_discs)(
-      levels_[size.level].evidence.part(kDiscBorder + top, kDiscBorder + left, rows, columns), size.circle,
-      scores);
+      levels_[size.level].evidence.part(kDiscBorder + top, kDiscBorder + left, rows, columns), size.circle, scores);
   return scores;
 }
 
@@ -85,20 +81,18 @@ Disc DiscPyramid::disc(std::size_t radius, double y, double x, double score) con
 
 DiscPyramid::Best DiscPyramid::best(std::size_t radius) const {
   // What a white disc loses against a black one.
-  const double kPupilShade = 0.4, kLimbusShade = 0.2;
+  constexpr double kPupilShade = 0.4, kLimbusShade = 0.2;
   const Plane<std::int16_t>& shade = levels_[sizes_[radius].level].shade;
   const DiscScores scores = score(radius, 0, 0, shade.height, shade.width);
   const auto pick = [&](View<const std::int16_t> plane, double penalty) {
-    const BestCentre peak =
-        IRISFAST_DISPATCH(best_disc)(plane, shade, static_cast<int>(penalty * kFullScore / kShadeUnit));
+    const BestCentre peak = IRISFAST_DISPATCH(best_disc)(plane, shade, static_cast<int>(penalty * kFullScore / kShadeUnit));
     return disc(radius, peak.y, peak.x, peak.score);
   };
   return {pick(scores.pupil, kPupilShade), pick(scores.limbus, kLimbusShade)};
 }
 
-std::optional<Disc> DiscPyramid::best_near(std::size_t radius, Boundary kind, const Disc& around,
-                                           double reach) const {
-  const double kCostAtReach = 0.15 * kFullScore;
+std::optional<Disc> DiscPyramid::best_near(std::size_t radius, Boundary kind, const Disc& around, double reach) const {
+  constexpr double kCostAtReach = 0.15 * kFullScore;
   const int scale = 1 << sizes_[radius].level;
   const View<const float> picture = levels_[sizes_[radius].level].tone;
   const double x = (around.x + 0.5) / scale - 0.5, y = (around.y + 0.5) / scale - 0.5;
@@ -124,15 +118,14 @@ std::optional<Disc> DiscPyramid::best_near(std::size_t radius, Boundary kind, co
   return disc(radius, top + best_row, left + best_column, plane(best_row, best_column));
 }
 
-DiscPyramid::DiscView DiscPyramid::view(const Disc& disc, double least_radius) const {
+SqueezedOutlines DiscPyramid::refine(const Disc& disc, Boundary kind) const {
+  constexpr double kLeastRadius = 12;
   std::size_t level = 0;
-  while (level + 1 < levels_.size() && disc.radius >= least_radius * (2 << level)) ++level;
-  const double scale = 1.0 / (1 << level);
-  return {levels_[level].tone, {(disc.x + 0.5) * scale - 0.5, (disc.y + 0.5) * scale - 0.5}, scale};
+  while (level + 1 < levels_.size() && disc.radius >= kLeastRadius * (2 << level)) ++level;
+  const double step = 1 << level;
+  return IRISFAST_DISPATCH(refine_outline)(levels_[level].tone, {(step - 1) / 2, (step - 1) / 2, step}, disc, kind);
 }
 
-double DiscPyramid::tone(double x, double y) const {
-  return bilinear(View<const float>(levels_[0].tone), x, y);
-}
+double DiscPyramid::tone(double x, double y) const { return bilinear(View<const float>(levels_[0].tone), x, y); }
 
 }  // namespace irisfast

@@ -5,16 +5,9 @@
 #include <vector>
 
 #include "geometry/shapes.hpp"
-#include "locate/discs.hpp"
+#include "locate/outline.hpp"
 
 namespace irisfast {
-
-enum class Boundary { pupil, limbus };
-
-// In pixels of the finest level. `score` is 1 for a perfect outline.
-struct Disc {
-  double x, y, radius, score;
-};
 
 class DiscPyramid {
  public:
@@ -36,20 +29,15 @@ class DiscPyramid {
   // Bilinear, with the edge pixels extended outwards.
   double tone(double x, double y) const;
 
-  // The coarsest level at which a disc's radius is `least_radius` pixels or more, else the finest.
-  struct DiscView {
-    View<const float> tone;
-    Point centre;
-    double scale;
-  };
-  DiscView view(const Disc& disc, double least_radius) const;
+  // The best upright ellipses near a disc, found at a finer level than it was.
+  SqueezedOutlines refine(const Disc& disc, Boundary kind) const;
 
  private:
   struct Level {
     explicit Level(Plane<float> picture);
     Plane<float> tone;
     Plane<std::int16_t> shade;  // the tone about each pixel, in 64ths
-    Plane<std::int8_t> evidence;
+    Plane<std::uint8_t> evidence;
   };
   struct Size {
     std::size_t level;

@@ -11,10 +11,14 @@ inline constexpr float kAskew = 0.5f, kBroad = 0.6f;
 // What an edge that darkens outwards takes away, beside the 1 that a clear edge gives.
 inline constexpr float kWrongWay = 0.3f;
 
-// From 0 to 1, and a half where what is left of the rise is `half`.
-IRISFAST_INLINE float thin_edge(float rise, float across, float beside, float half) {
-  const float left = rise - kAskew * across - kBroad * (beside > 0 ? beside : 0);
-  return left > 0 ? left / (left + half) : 0;
+// From 0 to 1, and a half where what is left of the rise is `half`. However strong a slanted or a
+// broad edge is, it stays well below 1.
+template <class Floats>
+IRISFAST_INLINE Floats thin_edge(Floats rise, Floats across, Floats beside, float half) {
+  beside = beside > 0 ? beside : Floats{};
+  Floats left = rise - kAskew * across - kBroad * beside;
+  left = left > 0 ? left : Floats{};
+  return left / (left + half + (across + beside) / 2);
 }
 
 }  // namespace irisfast
