@@ -17,7 +17,8 @@ template <class Visit>
 IRISFAST_INLINE void for_each_vector(int height, int width, const EyeLevels& eye, Visit visit) {
   const Expectation expectation(eye);
   for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < width; x += kLanes<float>) visit(y, x, min(width - x, kLanes<float>), expectation.at(y, x));
+    for (int x = 0; x < width; x += kLanes<float>)
+      visit(y, x, min(width - x, kLanes<float>), expectation.at(y, x));
   }
 }
 
@@ -43,38 +44,47 @@ IRISFAST_INLINE void store_costs(int32_t* to, const f32v (&costs)[Labels], int c
 }  // namespace
 
 template <>
-void find_glints<kIsa>(View<const uint8_t> image, View<const uint8_t> opened, const EyeLevels& eye, View<uint8_t> glints) {
+void find_glints<kIsa>(View<const uint8_t> image, View<const uint8_t> opened, const EyeLevels& eye,
+                       View<uint8_t> glints) {
   constexpr float kIrisRise = 0.4f, kPupilRise = 0.25f;  // shares of the contrast
-  constexpr float kSpreads = 4;  // keeps the iris's own pattern out
-  constexpr float kShareToWhite = 0.7f;  // a bright iris leaves less room than those
+  constexpr float kSpreads = 4;                          // keeps the iris's own pattern out
+  constexpr float kShareToWhite = 0.7f;                  // a bright iris leaves less room than those
   constexpr float kPupilRim = 2;
-  const float rise = max(kIrisRise * eye.contrast, kSpreads * eye.spread), pupil_rise = kPupilRise * eye.contrast;
-  for_each_vector(image.height, image.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
-    const f32v grey = load_first<f32v>(image.row(y) + x, count), floor = load_first<f32v>(opened.row(y) + x, count);
-    const f32v base = max(floor, at.iris), in_iris = base + min(splat<f32v>(rise), kShareToWhite * (255 - at.iris));
-    const f32v threshold = at.past_pupil < -kPupilRim ? floor + pupil_rise : in_iris;
-    store_first(glints.row(y) + x, (grey > threshold) & (at.past_limbus < 0) & 1, count);
-  });
+  const float rise = max(kIrisRise * eye.contrast, kSpreads * eye.spread),
+              pupil_rise = kPupilRise * eye.contrast;
+  for_each_vector(image.height, image.width, eye,
+                  [&](int y, int x, int count, const Expectation::Pixels& at) {
+                    const f32v grey = load_first<f32v>(image.row(y) + x, count),
+                               floor = load_first<f32v>(opened.row(y) + x, count);
+                    const f32v base = max(floor, at.iris),
+                               in_iris = base + min(splat<f32v>(rise), kShareToWhite * (255 - at.iris));
+                    const f32v threshold = at.past_pupil < -kPupilRim ? floor + pupil_rise : in_iris;
+                    store_first(glints.row(y) + x, (grey > threshold) & (at.past_limbus < 0) & 1, count);
+                  });
 }
 
 template <>
-void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, const EyeLevels& eye, View<uint8_t> strokes) {
+void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, const EyeLevels& eye,
+                        View<uint8_t> strokes) {
   const auto depth = [&](int y, int x, int count) {
     return load_first<f32v>(closed.row(y) + x, count) - load_first<f32v>(image.row(y) + x, count);
   };
   // The iris's own pattern and the camera's noise, measured where lashes seldom hang.
   constexpr float kClearOfOutline = 3, kLowest = 0.6f;
   f32v depths{}, pixels{};
-  for_each_vector(image.height, image.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
-    const i32v clear = (at.down > 0) & (at.down < kLowest) & (at.past_pupil > kClearOfOutline) & (at.past_limbus < -kClearOfOutline);
-    depths += clear ? depth(y, x, count) : f32v{};
-    pixels -= convert<float>(clear);
-  });
+  for_each_vector(
+      image.height, image.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
+        const i32v clear = (at.down > 0) & (at.down < kLowest) & (at.past_pupil > kClearOfOutline) &
+                           (at.past_limbus < -kClearOfOutline);
+        depths += clear ? depth(y, x, count) : f32v{};
+        pixels -= convert<float>(clear);
+      });
   const float pattern = sum(depths) / max(sum(pixels), 1.0f);
   const float brightness = max((eye.iris_levels[0][1] + eye.iris_levels[1][1]) / 2 - eye.pupil_level, 0.0f);
   // The other terms keep faint marks from counting on a smooth iris.
   constexpr float kPatterns = 30, kBrightness = 0.15f, kContrast = 0.1f, kGreys = 5;
-  const float gain = 100 / (kPatterns * pattern + kBrightness * brightness + kContrast * eye.contrast + kGreys);
+  const float gain =
+      100 / (kPatterns * pattern + kBrightness * brightness + kContrast * eye.contrast + kGreys);
   for (int y = 0; y < image.height; ++y) {
     for (int x = 0; x < image.width; x += kLanes<float>) {
       const int count = image.width - x;
@@ -84,19 +94,22 @@ void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, c
 }
 
 template <>
-void eyelash_costs<kIsa>(View<const float> texture, const EyeLevels& eye, float threshold, View<int32_t> costs) {
+void eyelash_costs<kIsa>(View<const float> texture, const EyeLevels& eye, float threshold,
+                         View<int32_t> costs) {
   // Lashes hang from above, so the same texture lower down is more likely the iris's own.
   constexpr float kFromDepth = -0.5f;
-  for_each_vector(texture.height, texture.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
-    const f32v here = threshold * (1 + limit(at.down - kFromDepth, 0, 1));
-    const f32v excess = limit(load_first<f32v>(texture.row(y) + x, count) / here - 1, -1, 1) * kLog2E;
-    const f32v both[] = {exp2(excess), exp2(-excess)};
-    store_costs(costs.row(y) + 2 * x, both, count);
-  });
+  for_each_vector(
+      texture.height, texture.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
+        const f32v here = threshold * (1 + limit(at.down - kFromDepth, 0, 1));
+        const f32v excess = limit(load_first<f32v>(texture.row(y) + x, count) / here - 1, -1, 1) * kLog2E;
+        const f32v both[] = {exp2(excess), exp2(-excess)};
+        store_costs(costs.row(y) + 2 * x, both, count);
+      });
 }
 
 template <>
-void region_costs<kIsa>(View<const uint8_t> image, View<const uint8_t> eyelashes, const EyeLevels& eye, View<int32_t> costs) {
+void region_costs<kIsa>(View<const uint8_t> image, View<const uint8_t> eyelashes, const EyeLevels& eye,
+                        View<int32_t> costs) {
   // The shares of its radius past an outline at which it outweighs any grey.
   constexpr float kPupilBand = 0.2f, kLimbusBand = 0.1f;
   const float pupil_band = max<float>(kPupilBand * (eye.pupil.rx + eye.pupil.ry) / 2, 2);
@@ -109,36 +122,40 @@ void region_costs<kIsa>(View<const uint8_t> image, View<const uint8_t> eyelashes
   const float faint = kFaintContrast * eye.contrast + eye.spread;
   // What a lid costs inside the limbus, and again beside it. The last is the most that place may cost.
   constexpr float kInside = 0.4f, kBesideLimbus = 0.5f, kPinned = 4;
-  for_each_vector(image.height, image.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
-    const f32v grey = load_first<f32v>(image.row(y) + x, count), from_iris = abs(grey - at.iris);
-    // Each of these is what a label costs more than iris does.
-    const f32v pupil_gap = abs(at.iris - eye.pupil_level);
-    f32v pupil = limit((2 * grey - at.iris - eye.pupil_level) / (pupil_gap + faint), -1, 1);
-    const f32v outside_gap = abs(at.outside - at.iris);
-    const f32v by_sclera = limit((abs(grey - at.outside) - from_iris) / (outside_gap + faint), -1, 1);
-    const f32v by_lid = limit(1 - from_iris / tolerance, -1, 1) + kInside;
-    f32v background = at.past_limbus > -limbus_band ? min(by_sclera, by_lid + kBesideLimbus) : by_lid;
-    // An eyelash says nothing of what lies behind it.
-    const i32v hidden = load_first<i32v>(eyelashes.row(y) + x, count) != 0;
-    pupil = (hidden ? f32v{} : pupil) + limit(at.past_pupil / pupil_band, -kPinned, kPinned);
-    background = (hidden ? f32v{} : background) - limit(at.past_limbus / limbus_band, 0, kPinned);
-    // Deep in the pupil, only a lid's brightness makes background.
-    background = at.past_pupil < 0 ? max(background, limit((at.iris - grey) / tolerance, -1, 1)) : background;
-    const f32v least = min(min(pupil, background), f32v{});
-    f32v all[3];
-    all[kBackground] = background - least, all[kIris] = -least, all[kPupil] = pupil - least;
-    store_costs(costs.row(y) + 3 * x, all, count);
-  });
+  for_each_vector(
+      image.height, image.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
+        const f32v grey = load_first<f32v>(image.row(y) + x, count), from_iris = abs(grey - at.iris);
+        // Each of these is what a label costs more than iris does.
+        const f32v pupil_gap = abs(at.iris - eye.pupil_level);
+        f32v pupil = limit((2 * grey - at.iris - eye.pupil_level) / (pupil_gap + faint), -1, 1);
+        const f32v outside_gap = abs(at.outside - at.iris);
+        const f32v by_sclera = limit((abs(grey - at.outside) - from_iris) / (outside_gap + faint), -1, 1);
+        const f32v by_lid = limit(1 - from_iris / tolerance, -1, 1) + kInside;
+        f32v background = at.past_limbus > -limbus_band ? min(by_sclera, by_lid + kBesideLimbus) : by_lid;
+        // An eyelash says nothing of what lies behind it.
+        const i32v hidden = load_first<i32v>(eyelashes.row(y) + x, count) != 0;
+        pupil = (hidden ? f32v{} : pupil) + limit(at.past_pupil / pupil_band, -kPinned, kPinned);
+        background = (hidden ? f32v{} : background) - limit(at.past_limbus / limbus_band, 0, kPinned);
+        // Deep in the pupil, only a lid's brightness makes background.
+        background =
+            at.past_pupil < 0 ? max(background, limit((at.iris - grey) / tolerance, -1, 1)) : background;
+        const f32v least = min(min(pupil, background), f32v{});
+        f32v all[3];
+        all[kBackground] = background - least, all[kIris] = -least, all[kPupil] = pupil - least;
+        store_costs(costs.row(y) + 3 * x, all, count);
+      });
 }
 
 template <>
-void potts_weights<kIsa>(View<const uint8_t> first, View<const uint8_t> second, float scale, float strength, View<int32_t> weights) {
+void potts_weights<kIsa>(View<const uint8_t> first, View<const uint8_t> second, float scale, float strength,
+                         View<int32_t> weights) {
   const float rate = -kLog2E / (scale * scale);
   for (int y = 0; y < weights.height; ++y) {
     for (int x = 0; x < weights.width; x += kLanes<float>) {
       // The last vector overlaps the one before it, which is quicker than a partial one.
       const int from = max(min(x, weights.width - kLanes<float>), 0), count = weights.width - from;
-      const f32v step = load_first<f32v>(first.row(y) + from, count) - load_first<f32v>(second.row(y) + from, count);
+      const f32v step =
+          load_first<f32v>(first.row(y) + from, count) - load_first<f32v>(second.row(y) + from, count);
       store_first(weights.row(y) + from, strength * exp2(rate * step * step) + 0.5f, count);
     }
   }

@@ -56,7 +56,8 @@ std::vector<HistogramPeak> histogram_peaks(const Histogram& counts, double sigma
     if (smooth[level] > smooth[level - 1]) start = level;
     if (smooth[level] < smooth[level - 1]) start = -1;
     // The middle of a flat top is its peak.
-    if (start >= 0 && smooth[level] > smooth[level + 1]) peaks.push_back({(start + level) / 2, smooth[level] / total});
+    if (start >= 0 && smooth[level] > smooth[level + 1])
+      peaks.push_back({(start + level) / 2, smooth[level] / total});
   }
   return peaks;
 }
@@ -75,8 +76,10 @@ EyeLevels measure_levels(View<const std::uint8_t> image, const Ellipse& pupil, c
   for (int side = 0; side < 2; ++side) {
     std::array<Point, kZoneRays> centres, inner, outer, beyond;
     for (int ray = 0; ray < kZoneRays; ++ray) {
-      const double below = std::lerp(kFrom, kTo, ray / (kZoneRays - 1.0)), direction = side ? below : kPi - below;
-      centres[ray] = {pupil.x, pupil.y}, inner[ray] = pupil.point(direction), outer[ray] = iris.point(direction);
+      const double below = std::lerp(kFrom, kTo, ray / (kZoneRays - 1.0)),
+                   direction = side ? below : kPi - below;
+      centres[ray] = {pupil.x, pupil.y}, inner[ray] = pupil.point(direction),
+      outer[ray] = iris.point(direction);
       beyond[ray] = {2 * outer[ray].x - iris.x, 2 * outer[ray].y - iris.y};
     }
     // Counts the greys from share `from` to share `to` of the way from a to b.
@@ -84,14 +87,17 @@ EyeLevels measure_levels(View<const std::uint8_t> image, const Ellipse& pupil, c
       for (int ray = 0; ray < kZoneRays; ++ray) {
         for (int i = 0; i < kZoneDepth; ++i) {
           const double t = from + (to - from) * (i + 0.5) / kZoneDepth;
-          ++counts[static_cast<int>(bilinear(image, a[ray].x + t * (b[ray].x - a[ray].x), a[ray].y + t * (b[ray].y - a[ray].y)) + 0.5f)];
+          ++counts[static_cast<int>(
+              bilinear(image, a[ray].x + t * (b[ray].x - a[ray].x), a[ray].y + t * (b[ray].y - a[ray].y)) +
+              0.5f)];
         }
       }
       return counts;
     };
     in_pupil = count(centres, inner, kPupilFrom, kPupilTo, in_pupil);
     for (int ring = 0; ring < kIrisRings; ++ring) {
-      const Histogram counts = count(inner, outer, kIrisFrom + ring * kRingWidth, kIrisFrom + (ring + 1) * kRingWidth);
+      const Histogram counts =
+          count(inner, outer, kIrisFrom + ring * kRingWidth, kIrisFrom + (ring + 1) * kRingWidth);
       eye.iris_levels[side][ring] = highest_peak(counts);
       brightest = std::max(brightest, eye.iris_levels[side][ring]);
       spreads += spread_of(counts);

@@ -15,7 +15,7 @@ struct LidModel {
   float background, eyelash, open;  // for each iris radius of a column that the lid hides
   float usual_bend, bend_cost;      // the bend is the curvature times the iris radius
   float usual_height, height_cost;  // in iris radii from the centre
-  float inset;  // pixels from the strongest edge to the margin
+  float inset;                      // pixels from the strongest edge to the margin
 };
 
 // The upper lid's strongest edge is often the top of its line of lash roots.
@@ -24,7 +24,7 @@ constexpr LidModel kLower{1.0f, 0.3f, 0.5f, 0.5f, 1.0f, 0.5f, -1.0f, 0.15f, 1.5f
 
 constexpr int kColumnStep = 2;
 constexpr float kMostWorth = 4;  // of one column
-constexpr int kMostSag = 64;  // pixels that a lid may lie above or below its middle
+constexpr int kMostSag = 64;     // pixels that a lid may lie above or below its middle
 constexpr int kSlopes = 7, kBends = 8;
 constexpr float kSlopeStep = 0.08f, kBendStep = 0.06f;
 
@@ -35,18 +35,20 @@ Plane<float> downward_rise(View<const uint8_t> image) {
   const int width = image.width;
   for (int y = 2; y < image.height - 2; ++y) {
     const uint8_t *a = image.row(y - 2), *b = image.row(y - 1), *c = image.row(y + 1), *d = image.row(y + 2);
-    float *__restrict raw = line.data(), *__restrict out = rises.row(y);
+    float* __restrict raw = line.data(), * __restrict out = rises.row(y);
     for (int x = 0; x < width; ++x) raw[x] = c[x] + d[x] - a[x] - b[x];
-    for (int x = 2; x < width - 2; ++x) out[x] = (raw[x - 2] + raw[x - 1] + raw[x] + raw[x + 1] + raw[x + 2]) * 0.1f;
+    for (int x = 2; x < width - 2; ++x)
+      out[x] = (raw[x - 2] + raw[x - 1] + raw[x] + raw[x + 1] + raw[x + 2]) * 0.1f;
   }
   return rises;
 }
 
 // The worth of a lid's passing through each pixel: rows of the result are every kColumnStep-th
 // column, and run from the lid's side of the image inwards, with `margin` more values at each end.
-Plane<int16_t> lid_worth(View<const float> rises, View<const uint8_t> labels, const EyeLevels& eye, const LidModel& model,
-                       bool upper, int margin, float unit) {
-  constexpr float kHalfEdge = 0.05f;  // the share of the contrast, beyond the iris's pattern, that counts half
+Plane<int16_t> lid_worth(View<const float> rises, View<const uint8_t> labels, const EyeLevels& eye,
+                         const LidModel& model, bool upper, int margin, float unit) {
+  constexpr float kHalfEdge =
+      0.05f;  // the share of the contrast, beyond the iris's pattern, that counts half
   const float half = kHalfEdge * eye.contrast + eye.spread, per_pixel = 1 / eye.iris.radius(kPi / 2);
   constexpr float kOwnEdge = 3, kOwnShare = 0.2f;  // an edge this near an outline is probably the outline's
   const int height = labels.height, width = labels.width;
@@ -62,14 +64,18 @@ Plane<int16_t> lid_worth(View<const float> rises, View<const uint8_t> labels, co
         const Expectation::Pixels at = expectation.at(y, x);
         const f32v rise = load<f32v>(rises.row(y) + x) * (upper ? -1.0f : 1.0f), size = abs(rise);
         const i32v on_iris = at.past_limbus < 0, label = load_first<i32v>(labels.row(y) + x, count);
-        const auto pick = [](i32v first, float a, float b) { return first ? splat<f32v>(a) : splat<f32v>(b); };
+        const auto pick = [](i32v first, float a, float b) {
+          return first ? splat<f32v>(a) : splat<f32v>(b);
+        };
         f32v edge = size / (size + half) *
                     (rise > 0 ? pick(on_iris, model.brighter_on_iris, model.brighter_on_sclera)
                               : pick(on_iris, model.darker_on_iris, model.darker_on_sclera));
         const i32v own = (abs(at.past_pupil) < kOwnEdge) | (abs(at.past_limbus) < kOwnEdge);
         edge = own & (rise > 0) ? edge * kOwnShare : edge;
         value += edge;
-        const f32v cover = label == int{kBackground} ? splat<f32v>(model.background) : pick(label == int{kEyelash}, model.eyelash, model.open);
+        const f32v cover = label == int{kBackground}
+                               ? splat<f32v>(model.background)
+                               : pick(label == int{kEyelash}, model.eyelash, model.open);
         hidden += on_iris ? cover * per_pixel : f32v{};
       }
       const i32v whole = convert<int>(limit(value, -kMostWorth, kMostWorth) * unit);
@@ -79,7 +85,8 @@ Plane<int16_t> lid_worth(View<const float> rises, View<const uint8_t> labels, co
   return worth;
 }
 
-Lid find_lid(View<const float> rises, View<const uint8_t> labels, const EyeLevels& eye, const LidModel& model, bool upper) {
+Lid find_lid(View<const float> rises, View<const uint8_t> labels, const EyeLevels& eye, const LidModel& model,
+             bool upper) {
   constexpr float kSlopeCost = 0.5f, kSpan = 1.3f;  // the span is in iris radii each side
   constexpr float kPastPupil = 0.3f;  // of its radius, beyond its centre: some of the pupil is taken to show
   const int height = labels.height, margin = min(height, kMostSag);
@@ -88,9 +95,12 @@ Lid find_lid(View<const float> rises, View<const uint8_t> labels, const EyeLevel
   const Plane<int16_t> worth = lid_worth(rises, labels, eye, model, upper, margin, unit);
   const float radius = eye.iris.radius(kPi / 2), x = eye.iris.x, sign = upper ? 1 : -1;
   const auto depth_of = [&](float y) { return upper ? y : height - 1 - y; };
-  const auto column = [&](float at) { return static_cast<int>(clamp<float>(at / kColumnStep + 1, 0, worth.height)); };
+  const auto column = [&](float at) {
+    return static_cast<int>(clamp<float>(at / kColumnStep + 1, 0, worth.height));
+  };
   const int first = column(x - kSpan * radius), end = column(x + kSpan * radius);
-  const float deepest = clamp<float>(depth_of(eye.pupil.y) + kPastPupil * eye.pupil.radius(kPi / 2), 0, height - 1);
+  const float deepest =
+      clamp<float>(depth_of(eye.pupil.y) + kPastPupil * eye.pupil.radius(kPi / 2), 0, height - 1);
   const float per_column = kColumnStep / (2 * radius * unit), centre = depth_of(eye.iris.y);
 
   const Buffer<int> starts(worth.height);

@@ -19,7 +19,8 @@ std::vector<Sample> cast_rays(View<const std::uint8_t> labels, Point origin, Lab
   const double room = 1 - start.x * start.x - start.y * start.y;
   std::vector<Sample> samples;
   if (!(room > 0)) return samples;
-  const double reach = std::min<double>(band * std::sqrt(expected.rx * expected.ry), labels.height + labels.width);
+  const double reach =
+      std::min<double>(band * std::sqrt(expected.rx * expected.ry), labels.height + labels.width);
   for (int ray = 0; ray < count; ++ray) {
     const double dx = std::cos(2 * kPi * ray / count), dy = std::sin(2 * kPi * ray / count);
     const Point along = to_unit_circle(dx, dy);
@@ -67,7 +68,8 @@ std::vector<Sample> snap_to_edges(View<const std::uint8_t> image, std::vector<Sa
     std::array<float, 4 * kMaxSnapReach + 3> grey, slant, rise;
     for (int i = 0; i < length; ++i) {
       const float x = s.x + (i - side - width) * dx, y = s.y + (i - side - width) * dy;
-      const float left = bilinear(image, x + kAside * dy, y - kAside * dx), right = bilinear(image, x - kAside * dy, y + kAside * dx);
+      const float left = bilinear(image, x + kAside * dy, y - kAside * dx),
+                  right = bilinear(image, x - kAside * dy, y + kAside * dx);
       grey[i] = (left + right) / 2, slant[i] = (left - right) / (2 * kAside);
     }
     for (int i = 0; i <= 2 * side; ++i) {

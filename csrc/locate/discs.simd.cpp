@@ -25,7 +25,7 @@ void find_edge_evidence<kIsa>(View<const float> tone, View<std::uint8_t> evidenc
                     gy = bordered_y.part(kApart, kApart, height, width);
   for (int y = 1; y < height - 1; ++y) {
     const float *above = tone.row(y - 1), *here = tone.row(y), *below = tone.row(y + 1);
-    float *__restrict dx = gx.row(y), *__restrict dy = gy.row(y);
+    float* __restrict dx = gx.row(y), * __restrict dy = gy.row(y);
     for (int x = 1; x < width - 1; ++x) {
       const float falling = below[x + 1] - above[x - 1], rising = above[x + 1] - below[x - 1];
       dx[x] = (falling + rising + 2 * (here[x + 1] - here[x - 1])) * 0.125f;
@@ -35,14 +35,18 @@ void find_edge_evidence<kIsa>(View<const float> tone, View<std::uint8_t> evidenc
   // Opposite spokes share their work: an edge that counts for one counts against the other.
   const int plane_rows = height + 2 * kDiscBorder;
   for (int spoke = 0; spoke < kDiscSpokes / 2; ++spoke) {
-    const float cos = __builtin_cos(2 * kPi * spoke / kDiscSpokes), sin = __builtin_sin(2 * kPi * spoke / kDiscSpokes);
-    const std::ptrdiff_t apart = __builtin_lroundf(kApart * sin) * gx.stride + __builtin_lroundf(kApart * cos);
+    const float cos = __builtin_cos(2 * kPi * spoke / kDiscSpokes),
+                sin = __builtin_sin(2 * kPi * spoke / kDiscSpokes);
+    const std::ptrdiff_t apart =
+        __builtin_lroundf(kApart * sin) * gx.stride + __builtin_lroundf(kApart * cos);
     for (int y = 0; y < height; ++y) {
       const float *dx = gx.row(y), *dy = gy.row(y);
       std::uint8_t* forward = &evidence(spoke * plane_rows + kDiscBorder + y, kDiscBorder);
       std::uint8_t* backward = forward + kDiscSpokes / 2 * plane_rows * evidence.stride;
       for (int x = 0; x < width; x += kLanes<float>) {
-        const auto slope = [&](std::ptrdiff_t at) { return load<f32v>(dx + at) * cos + load<f32v>(dy + at) * sin; };
+        const auto slope = [&](std::ptrdiff_t at) {
+          return load<f32v>(dx + at) * cos + load<f32v>(dy + at) * sin;
+        };
         const f32v along = slope(x), across = load<f32v>(dx + x) * sin - load<f32v>(dy + x) * cos;
         const f32v before = slope(x - apart), after = slope(x + apart);
         const f32v beside = max(along > 0 ? max(before, after) : -min(before, after), f32v{});
@@ -71,8 +75,9 @@ void score_discs<kIsa>(View<const std::uint8_t> evidence, const SpokeOffsets& ci
         const i16v edge = load<i16v>(centre + local.spokes[spoke]);
         whole += edge * kPupilWeights[spoke];
         const int quarter = kDiscSpokes / 4;
-        (spoke % (2 * quarter) == quarter ? upright : spoke > quarter && spoke < 3 * quarter ? left : right) +=
-            edge * kLimbusWeights[spoke];
+        (spoke % (2 * quarter) == quarter         ? upright
+         : spoke > quarter && spoke < 3 * quarter ? left
+                                                  : right) += edge * kLimbusWeights[spoke];
       }
       store(out.pupil.row(y) + x, whole - kEmpty);
       store(out.limbus.row(y) + x, upright + left + right - (abs(left - right) >> 2) - kEmpty);

@@ -18,8 +18,15 @@ constexpr double kUsualDilation = 0.38;  // the pupil's radius over the limbus's
 
 // Unit vectors over the lower half and the sides, which lids and lashes seldom hide.
 constexpr std::size_t kProbes = 9;
-constexpr std::array<Point, kProbes> kProbe{
-    {{0.98, -0.2}, {0.99, 0.15}, {0.88, 0.48}, {0.62, 0.78}, {0, 1}, {-0.62, 0.78}, {-0.88, 0.48}, {-0.99, 0.15}, {-0.98, -0.2}}};
+constexpr std::array<Point, kProbes> kProbe{{{0.98, -0.2},
+                                             {0.99, 0.15},
+                                             {0.88, 0.48},
+                                             {0.62, 0.78},
+                                             {0, 1},
+                                             {-0.62, 0.78},
+                                             {-0.88, 0.48},
+                                             {-0.99, 0.15},
+                                             {-0.98, -0.2}}};
 constexpr std::array<std::size_t, 4> kSideProbes{0, 1, 7, 8};
 using Tones = std::array<double, kProbes>;
 
@@ -39,9 +46,11 @@ double unevenness(const DiscPyramid& pyramid, const Ellipse& pupil, const Ellips
   constexpr double kClear = 0.2, kFaint = 0.05;
   const auto ring = [&](double across, double scale = 1) {
     const double x = std::lerp(pupil.x, limbus.x, across), y = std::lerp(pupil.y, limbus.y, across);
-    const double rx = scale * std::lerp(pupil.rx, limbus.rx, across), ry = scale * std::lerp(pupil.ry, limbus.ry, across);
+    const double rx = scale * std::lerp(pupil.rx, limbus.rx, across),
+                 ry = scale * std::lerp(pupil.ry, limbus.ry, across);
     Tones tones;
-    for (std::size_t i = 0; i < kProbes; ++i) tones[i] = pyramid.tone(x + rx * kProbe[i].x, y + ry * kProbe[i].y);
+    for (std::size_t i = 0; i < kProbes; ++i)
+      tones[i] = pyramid.tone(x + rx * kProbe[i].x, y + ry * kProbe[i].y);
     return tones;
   };
   const Tones rim = ring(0.1), inner = ring(0.25), middle = ring(0.5), outer = ring(0.75);
@@ -49,13 +58,16 @@ double unevenness(const DiscPyramid& pyramid, const Ellipse& pupil, const Ellips
   double cost = 0;
   for (std::size_t i = 0; i < kProbes; ++i) {
     cost += (kRadial * std::abs(outer[i] - inner[i]) + kAroundInner * std::abs(inner[i] - inner_level) +
-             kAroundMiddle * std::abs(middle[i] - level)) / kProbes;
+             kAroundMiddle * std::abs(middle[i] - level)) /
+            kProbes;
   }
   for (const std::size_t i : kSideProbes) {
-    cost += kFall * std::max(std::max(rim[i], inner[i]) - std::min(middle[i], outer[i]), 0.0) / kSideProbes.size();
+    cost += kFall * std::max(std::max(rim[i], inner[i]) - std::min(middle[i], outer[i]), 0.0) /
+            kSideProbes.size();
   }
   const double contrast = std::max(median(ring(1, 1.2)) - black, 0.0) + kLeastContrast;
-  return cost / contrast + kFaint * std::clamp(1 - (std::min(level, median(outer)) - black) / kClear, 0.0, 1.0);
+  return cost / contrast +
+         kFaint * std::clamp(1 - (std::min(level, median(outer)) - black) / kClear, 0.0, 1.0);
 }
 
 // The two outlines' scores, less what is unusual about their layout.
@@ -115,14 +127,15 @@ std::vector<Pair> propose_pairs(const DiscPyramid& pyramid) {
 std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pairs) {
   constexpr std::size_t kShortlist = 24, kFinalists = 10;  // pairs, and discs
   constexpr double kSqueezeCost = 0.5, kWidestPupil = 0.8;
-  constexpr double kAlike = 0.1;  // of the radius
+  constexpr double kAlike = 0.1;         // of the radius
   constexpr double kUnseenPupil = 0.18;  // the score that chance gives to the best pupil in a plain disc
   const auto keep_best = [&pairs](std::size_t count) {
     std::ranges::stable_sort(pairs, std::greater(), &Pair::score);
     pairs.resize(std::min(pairs.size(), count));
   };
   keep_best(kShortlist);
-  for (Pair& pair : pairs) pair.score -= unevenness(pyramid, circle(pair.pupil).ellipse, circle(pair.limbus).ellipse);
+  for (Pair& pair : pairs)
+    pair.score -= unevenness(pyramid, circle(pair.pupil).ellipse, circle(pair.limbus).ellipse);
   keep_best(kShortlist);
 
   // Refinement makes up for a small difference, so discs that are alike share one.
@@ -135,7 +148,8 @@ std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pai
   const auto refine = [&](const Disc& disc, Boundary kind) {
     for (std::size_t i = 0; i < refined.size(); ++i) {
       const Disc& other = refined[i].disc;
-      const double apart = std::hypot(disc.x - other.x, disc.y - other.y) + std::abs(disc.radius - other.radius);
+      const double apart =
+          std::hypot(disc.x - other.x, disc.y - other.y) + std::abs(disc.radius - other.radius);
       if (refined[i].kind == kind && apart < kAlike * disc.radius) return i;
     }
     refined.push_back({disc, kind, pyramid.refine(disc, kind)});
@@ -145,7 +159,8 @@ std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pai
   double best_score = -HUGE_VAL;
   for (const Pair& pair : pairs) {
     if (refined.size() >= kFinalists) break;
-    const std::size_t inner = refine(pair.pupil, Boundary::pupil), outer = refine(pair.limbus, Boundary::limbus);
+    const std::size_t inner = refine(pair.pupil, Boundary::pupil),
+                      outer = refine(pair.limbus, Boundary::limbus);
     for (int s = 0; s < kSqueezeCount; ++s) {
       const ScoredOutline &pupil = refined[inner].outlines.at[s], &limbus = refined[outer].outlines.at[s];
       double score = layout_score(pupil, limbus) - kSqueezeCost * kSqueezes[s];
@@ -158,17 +173,21 @@ std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pai
   // In a dark iris under visible light the pupil may not show, and then the usual one is the best guess.
   const auto& [pupil, limbus] = *best;
   const Ellipse& iris = limbus.ellipse;
-  const ScoredOutline usual{{iris.x, iris.y, kUsualDilation * iris.rx, kUsualDilation * iris.ry, 0}, kUnseenPupil};
-  return RoughEye{layout_score(usual, limbus) > layout_score(pupil, limbus) ? usual.ellipse : pupil.ellipse, iris};
+  const ScoredOutline usual{{iris.x, iris.y, kUsualDilation * iris.rx, kUsualDilation * iris.ry, 0},
+                            kUnseenPupil};
+  return RoughEye{layout_score(usual, limbus) > layout_score(pupil, limbus) ? usual.ellipse : pupil.ellipse,
+                  iris};
 }
 
 // Searches the rectangle of the image with this top left corner and size.
-std::optional<RoughEye> search(View<const uint8_t> image, double left, double top, double width, double height) {
+std::optional<RoughEye> search(View<const uint8_t> image, double left, double top, double width,
+                               double height) {
   constexpr double kPixels = 192.0 * 144;
   const double step = std::sqrt(width * height / kPixels);
   const int rows = static_cast<int>(height / step + 0.5), columns = static_cast<int>(width / step + 0.5);
   if (std::min(rows, columns) < kSmallestSide) return std::nullopt;
-  const Window window{left + (width - step * (columns - 1)) / 2, top + (height - step * (rows - 1)) / 2, step};
+  const Window window{left + (width - step * (columns - 1)) / 2, top + (height - step * (rows - 1)) / 2,
+                      step};
   const Plane<uint8_t> picture(rows, columns);
   IRISFAST_DISPATCH(resample)(image, window, picture);
   auto tone = toned(picture);

@@ -11,13 +11,13 @@ namespace {
 using std::int16_t;
 
 constexpr int kRays = 24;
-constexpr int kScales = 16;    // radii tried at once, a cell apart
-constexpr int kFarthest = 6;   // cells that the centre may move each way
-constexpr int kMove = 2;       // and the cells between the centres tried
-constexpr int kShift = 16;     // the most that a move and a squeeze together shift a ray
+constexpr int kScales = 16;   // radii tried at once, a cell apart
+constexpr int kFarthest = 6;  // cells that the centre may move each way
+constexpr int kMove = 2;      // and the cells between the centres tried
+constexpr int kShift = 16;    // the most that a move and a squeeze together shift a ray
 constexpr int kCells = kScales + 2 * kShift;
-constexpr int kEdgeHalf = 2;   // an edge is the rise from this many samples before to as many after
-constexpr int kBeside = 4;     // samples from an edge to the neighbours that it must stand out from
+constexpr int kEdgeHalf = 2;            // an edge is the rise from this many samples before to as many after
+constexpr int kBeside = 4;              // samples from an edge to the neighbours that it must stand out from
 constexpr int kEdges = kCells / 2 + 1;  // samples are two cells apart
 constexpr int kSamples = kEdges + 2 * (kEdgeHalf + kBeside);
 constexpr float kUnit = 8192;  // of a score
@@ -37,8 +37,11 @@ struct Rays {
     float total = 0;
 #pragma GCC unroll 24
     for (int r = 0; r < kRays; ++r) {
-      cos[r] = __builtin_cos(2 * kPi * (r + 0.5) / kRays), sin[r] = __builtin_sin(2 * kPi * (r + 0.5) / kRays);
-      weight[r] = sin[r] < kTop ? (pupil ? kPupilTop : kLimbusTop) : sin[r] > kBottom && !pupil ? kLimbusBottom : 1;
+      cos[r] = __builtin_cos(2 * kPi * (r + 0.5) / kRays),
+      sin[r] = __builtin_sin(2 * kPi * (r + 0.5) / kRays);
+      weight[r] = sin[r] < kTop                ? (pupil ? kPupilTop : kLimbusTop)
+                  : sin[r] > kBottom && !pupil ? kLimbusBottom
+                                               : 1;
       total += weight[r];
     }
     for (float& each : weight) each *= kUnit / total;
@@ -46,8 +49,10 @@ struct Rays {
 };
 
 IRISFAST_INLINE Floats interpolate(View<const float> image, Floats x, Floats y) {
-  x = clamp(x, Floats{}, splat<Floats>(image.width - 1)), y = clamp(y, Floats{}, splat<Floats>(image.height - 1));
-  const Ints left = min(convert<int>(x), splat<Ints>(image.width - 2)), top = min(convert<int>(y), splat<Ints>(image.height - 2));
+  x = clamp(x, Floats{}, splat<Floats>(image.width - 1)),
+  y = clamp(y, Floats{}, splat<Floats>(image.height - 1));
+  const Ints left = min(convert<int>(x), splat<Ints>(image.width - 2)),
+             top = min(convert<int>(y), splat<Ints>(image.height - 2));
   const Ints at = top * static_cast<int>(image.stride) + left;
   const Floats fx = x - convert<float>(left), fy = y - convert<float>(top);
   const auto along = [&](const float* row) {
@@ -95,14 +100,16 @@ void tabulate_edges(View<const float> picture, const Disc& disc, const Rays& ray
 }  // namespace
 
 template <>
-SqueezedOutlines refine_outline<kIsa>(View<const float> tone, Window window, const Disc& disc, Boundary kind) {
+SqueezedOutlines refine_outline<kIsa>(View<const float> tone, Window window, const Disc& disc,
+                                      Boundary kind) {
   // The rise in tone at which an edge counts half.
   constexpr float kPupilHalf = 0.025f, kLimbusHalf = 0.012f;
   // A cell is a fifth of a pixel, within these shares of the radius.
   constexpr double kFinest = 0.016, kCoarsest = 0.04;
   const double cell = clamp(0.2 / disc.radius, kFinest, kCoarsest);
   const Rays rays(kind);
-  const Disc placed{(disc.x - window.x) / window.step, (disc.y - window.y) / window.step, disc.radius / window.step, 0};
+  const Disc placed{(disc.x - window.x) / window.step, (disc.y - window.y) / window.step,
+                    disc.radius / window.step, 0};
   int16_t table[kRays][kCells];
   tabulate_edges(tone, placed, rays, kind == Boundary::pupil ? kPupilHalf : kLimbusHalf, cell, table);
 
@@ -135,9 +142,10 @@ SqueezedOutlines refine_outline<kIsa>(View<const float> tone, Window window, con
     int scale = kScales / 2;
     for (int i = 0; i < kScales; ++i) scale = lane(best, i) > lane(best, scale) ? i : scale;
     const int move = lane(best_move, scale);
-    const double radius = disc.radius * __builtin_exp((scale - kScales / 2) * cell), stretch = __builtin_exp(kSqueezes[s]);
-    outlines.at[s] = {{disc.x + moved(move % kSide) * cell * radius, disc.y + moved(move / kSide) * cell * radius,
-                       radius / stretch, radius * stretch, 0},
+    const double radius = disc.radius * __builtin_exp((scale - kScales / 2) * cell),
+                 stretch = __builtin_exp(kSqueezes[s]);
+    outlines.at[s] = {{disc.x + moved(move % kSide) * cell * radius,
+                       disc.y + moved(move / kSide) * cell * radius, radius / stretch, radius * stretch, 0},
                       lane(best, scale) / kUnit};
   }
   return outlines;

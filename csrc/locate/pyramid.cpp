@@ -32,14 +32,16 @@ DiscPyramid::Level::Level(Plane<float> picture)
     : tone(std::move(picture)),
       shade(tone.height, tone.width, kShadeUnit),
       // The spare columns take what whole vectors write past the end of a row.
-      evidence(kDiscSpokes * (tone.height + 2 * kDiscBorder) + 1, tone.width + 2 * kDiscBorder + kWidestVector / sizeof(float), kNoEvidence) {
+      evidence(kDiscSpokes * (tone.height + 2 * kDiscBorder) + 1,
+               tone.width + 2 * kDiscBorder + kWidestVector / sizeof(float), kNoEvidence) {
   IRISFAST_DISPATCH(find_edge_evidence)(tone, evidence);
   const int width = tone.width;
   for (int y = 1; y < tone.height - 1; ++y) {
     const float *above = tone.row(y - 1), *below = tone.row(y + 1);
     std::int16_t* row = shade.row(y);
     for (int x = 1; x < width - 1; ++x) {
-      row[x] = static_cast<std::int16_t>((above[x - 1] + above[x + 1] + below[x - 1] + below[x + 1]) * (kShadeUnit / 4));
+      row[x] = static_cast<std::int16_t>((above[x - 1] + above[x + 1] + below[x - 1] + below[x + 1]) *
+                                         (kShadeUnit / 4));
     }
   }
 }
@@ -57,7 +59,8 @@ DiscPyramid::DiscPyramid(Plane<float> tone)
       SpokeOffsets circle;
       for (int spoke = 0; spoke < kDiscSpokes; ++spoke) {
         const double direction = 2 * kPi * spoke / kDiscSpokes;
-        const long row = spoke * (at.tone.height + 2 * kDiscBorder) + std::lround(radius * std::sin(direction));
+        const long row =
+            spoke * (at.tone.height + 2 * kDiscBorder) + std::lround(radius * std::sin(direction));
         circle.spokes[spoke] = row * at.evidence.stride + std::lround(radius * std::cos(direction));
       }
       sizes_.push_back({level, circle});
@@ -70,7 +73,8 @@ DiscScores DiscPyramid::score(std::size_t radius, int top, int left, int rows, i
   const Size& size = sizes_[radius];
   const DiscScores scores{pupil_.part(0, 0, rows, columns), limbus_.part(0, 0, rows, columns)};
   IRISFAST_DISPATCH(score_discs)(
-      levels_[size.level].evidence.part(kDiscBorder + top, kDiscBorder + left, rows, columns), size.circle, scores);
+      levels_[size.level].evidence.part(kDiscBorder + top, kDiscBorder + left, rows, columns), size.circle,
+      scores);
   return scores;
 }
 
@@ -85,13 +89,15 @@ DiscPyramid::Best DiscPyramid::best(std::size_t radius) const {
   const Plane<std::int16_t>& shade = levels_[sizes_[radius].level].shade;
   const DiscScores scores = score(radius, 0, 0, shade.height, shade.width);
   const auto pick = [&](View<const std::int16_t> plane, double penalty) {
-    const BestCentre peak = IRISFAST_DISPATCH(best_disc)(plane, shade, static_cast<int>(penalty * kFullScore / kShadeUnit));
+    const BestCentre peak =
+        IRISFAST_DISPATCH(best_disc)(plane, shade, static_cast<int>(penalty * kFullScore / kShadeUnit));
     return disc(radius, peak.y, peak.x, peak.score);
   };
   return {pick(scores.pupil, kPupilShade), pick(scores.limbus, kLimbusShade)};
 }
 
-std::optional<Disc> DiscPyramid::best_near(std::size_t radius, Boundary kind, const Disc& around, double reach) const {
+std::optional<Disc> DiscPyramid::best_near(std::size_t radius, Boundary kind, const Disc& around,
+                                           double reach) const {
   constexpr double kCostAtReach = 0.15 * kFullScore;
   const int scale = 1 << sizes_[radius].level;
   const View<const float> picture = levels_[sizes_[radius].level].tone;
@@ -123,9 +129,12 @@ SqueezedOutlines DiscPyramid::refine(const Disc& disc, Boundary kind) const {
   std::size_t level = 0;
   while (level + 1 < levels_.size() && disc.radius >= kLeastRadius * (2 << level)) ++level;
   const double step = 1 << level;
-  return IRISFAST_DISPATCH(refine_outline)(levels_[level].tone, {(step - 1) / 2, (step - 1) / 2, step}, disc, kind);
+  return IRISFAST_DISPATCH(refine_outline)(levels_[level].tone, {(step - 1) / 2, (step - 1) / 2, step}, disc,
+                                           kind);
 }
 
-double DiscPyramid::tone(double x, double y) const { return bilinear(View<const float>(levels_[0].tone), x, y); }
+double DiscPyramid::tone(double x, double y) const {
+  return bilinear(View<const float>(levels_[0].tone), x, y);
+}
 
 }  // namespace irisfast

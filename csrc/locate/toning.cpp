@@ -37,7 +37,8 @@ std::optional<Plane<float>> toned(View<const uint8_t> picture) {
   constexpr double kGamma = 0.75, kToe = 0.02, kBrightest = 1.5;
   const int height = picture.height, width = picture.width;
   const Plane<uint8_t> opened(height, width), bordered(height + 2 * kHalo, width + 2 * kHalo, 0);
-  IRISFAST_DISPATCH(morphology)(Morphology::open, picture, Footprint::rectangle(kGlintSide, kGlintSide), opened);
+  IRISFAST_DISPATCH(morphology)(Morphology::open, picture, Footprint::rectangle(kGlintSide, kGlintSide),
+                                opened);
   const auto [black, white] = grey_range(opened);
   if (white == black) return std::nullopt;
 
@@ -55,13 +56,14 @@ std::optional<Plane<float>> toned(View<const uint8_t> picture) {
   std::array<float, 256> curve;
   for (int level = 0; level < 256; ++level) {
     const double share = static_cast<double>(level - black) / (white - black);
-    curve[level] = std::pow(static_cast<float>(std::clamp(share + kToe, 0.0, kBrightest)), static_cast<float>(kGamma));
+    curve[level] =
+        std::pow(static_cast<float>(std::clamp(share + kToe, 0.0, kBrightest)), static_cast<float>(kGamma));
   }
   Plane<float> tone(height, width);
   const Buffer<uint8_t> in_column(width + 2 * kHalo, 0);
   for (int y = 0; y < height; ++y) {
     const uint8_t *grey = picture.row(y), *glint = glints.row(y) - kHalo;
-    uint8_t *__restrict clean = opened.row(y), *__restrict column = in_column.data();
+    uint8_t* __restrict clean = opened.row(y), * __restrict column = in_column.data();
     for (int x = 0; x < width + 2 * kHalo; ++x) {
       uint8_t near = 0;
       for (int dy = -kHalo; dy <= kHalo; ++dy) near |= glint[dy * glints.stride + x];
