@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 
 # Before NumPy loads: its BLAS is a peer too, and every race is on one thread.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -28,6 +29,8 @@ def pytest_configure(config):
         "format_version": tables.FORMAT_VERSION,
         "images": inputs.description(),
         "isa": simd.active(),
+        "elapsed_seconds": 0.0,
+        "processor_seconds": 0.0,
         "rows": [],
         "figures": [],
         "stages": {},
@@ -51,7 +54,7 @@ def pytest_terminal_summary(terminalreporter, config):
     whole_suite = not config.getoption("keyword") and not any(".py" in path for path in config.args)
     if whole_suite and (untimed := sorted({*kernels.__all__} - timed)):
         terminalreporter.write_line(f"\nPublic kernels that this run did not time: {', '.join(untimed)}.")
-    terminalreporter.write_line(f"\n{tables.verdict(record['figures'])} Timed on {record['images']}.")
+    terminalreporter.write_line(f"\n{tables.verdict(record)} Timed on {record['images']}.")
 
 
 @pytest.fixture(scope="session")
@@ -88,6 +91,7 @@ def race(benchmark, record, figure, request):
     """
 
     def run(label, ours, items, *, peer=None, check=None, at_least=None, in_process=True, passes=1):
+        start = time.perf_counter(), time.process_time()
         timed = timing.time_benchmark(benchmark, ours, items, passes)
         row = {
             "label": label,
@@ -113,6 +117,8 @@ def race(benchmark, record, figure, request):
             timed.isa_seconds = timing.time_other_isas(ours, items)
             row["isas"] = {name: float(np.median(seconds)) for name, seconds in timed.isa_seconds.items()}
             row["megabytes"] = memory.peak_megabytes(lambda: ours(items[0]))
+            record["elapsed_seconds"] += time.perf_counter() - start[0]
+            record["processor_seconds"] += time.process_time() - start[1]
         record["rows"].append(row)
         return timed
 

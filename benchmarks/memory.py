@@ -6,6 +6,7 @@ from pathlib import Path
 
 AVAILABLE = platform.libc_ver()[0] == "glibc"
 LARGEST_LEARNED_BLOCK = 31 << 20
+SET_THP_DISABLE = 41  # see prctl(2)
 RESET_PEAK = "5"  # see clear_refs in proc(5)
 
 
@@ -28,8 +29,14 @@ def peak_megabytes(call):
     if not AVAILABLE:
         return None
     # Otherwise the call could reuse freed memory that is still resident.
-    ctypes.CDLL(None).malloc_trim(0)
+    libc = ctypes.CDLL(None)
+    libc.malloc_trim(0)
+    # Huge pages would round the result to 2 MB.
+    libc.prctl(SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     Path("/proc/self/clear_refs").write_text(RESET_PEAK)
     before = _status("VmRSS") - _status("RssFile")
-    _result = call()
+    try:
+        _result = call()
+    finally:
+        libc.prctl(SET_THP_DISABLE, *map(ctypes.c_ulong, (0, 0, 0, 0)))
     return max(_status("VmHWM") - _status("RssFile") - before, 0) / 1e6

@@ -103,7 +103,7 @@ def write(run, docs):
         methods=as_markdown(methods_table(record)),
         stages=subsections((name, stage_table(stages)) for name, stages in record["stages"].items()),
         calls=subsections((title, tables.times(rows)) for title, rows in sections.items()),
-        verdict=tables.verdict(record["figures"]),
+        verdict=tables.verdict(record),
         figures=as_markdown(tables.figures(record["figures"])),
     )
     (docs / "performance.md").write_text(page, encoding="utf-8")

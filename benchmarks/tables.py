@@ -3,6 +3,8 @@
 import numpy as np
 
 FORMAT_VERSION = 1
+# On a quiet machine the races have the processor for at least this share of the time.
+QUIET_SHARE = 0.9
 
 
 def number(value, scale=1):
@@ -56,9 +58,11 @@ def figures(found):
     ]
 
 
-def verdict(found):
-    outcomes = [met for _, met in map(_target, found) if met is not None]
-    return f"{sum(outcomes)} of {len(outcomes)} targets met."
+def verdict(record):
+    outcomes = [met for _, met in map(_target, record["figures"]) if met is not None]
+    busy = record["processor_seconds"] < QUIET_SHARE * record["elapsed_seconds"]
+    warning = " Other processes shared the processor, so these times and ratios are unreliable." * busy
+    return f"{sum(outcomes)} of {len(outcomes)} targets met.{warning}"
 
 
 def as_text(table):

@@ -11,6 +11,7 @@ from irisfast._core import simd
 # Each call gets about this long, and always at least one pass over its inputs.
 SECONDS = 0.1
 MOST_PASSES = 30
+TOO_SLOW_TO_REPEAT = 1.0
 # Slower instruction sets are timed on this many inputs.
 OTHER_ISA_INPUTS = 24
 
@@ -49,22 +50,26 @@ def one_pass(call, inputs, results=None):
     return seconds
 
 
-def passes_for(first_pass, least=1):
+def passes_for(first_pass, least):
     return int(np.clip(SECONDS / sum(first_pass), least, MOST_PASSES))
 
 
 def time_call(call, inputs, results=None):
-    """Seconds for each input. The first pass is a warm-up, unless it is too slow to repeat."""
+    """Seconds for each input, after a warm-up pass unless that is too slow to repeat."""
     first = one_pass(call, inputs, results)
-    if sum(first) > 3 * SECONDS:
+    if sum(first) > TOO_SLOW_TO_REPEAT:
         return np.array(first)
-    return np.median([one_pass(call, inputs) for _ in range(passes_for(first))], axis=0)
+    second = one_pass(call, inputs)
+    more = passes_for(second, least=0)
+    return np.median([one_pass(call, inputs) for _ in range(more)] or [second], axis=0)
 
 
 def time_benchmark(benchmark, call, inputs, least_passes):
     """The same through pytest-benchmark, which keeps each call's time as a round."""
     results = []
-    passes = passes_for(one_pass(call, inputs, results), least_passes)
+    one_pass(call, inputs, results)
+    # A pass that keeps its results leaves the next one untouched memory to fault in.
+    passes = passes_for(one_pass(call, inputs), least_passes)
     items = itertools.cycle(inputs)
     benchmark.pedantic(call, setup=lambda: ((next(items),), {}), rounds=passes * len(inputs))
     return Timing(results, np.median(np.reshape(benchmark.stats.stats.data, (passes, -1)), axis=0))
