@@ -1,5 +1,6 @@
 """The plot of accuracy against time, and the history of the saved runs."""
 
+import itertools
 import math
 from collections import defaultdict
 from datetime import datetime
@@ -15,9 +16,11 @@ def accuracy_against_time(points, images, path):
     """`points` is {name: (milliseconds, IoU)}."""
     figure = Figure((6.4, 3.8), layout="constrained")
     axes = figure.subplots()
-    for name, point in points.items():
-        axes.scatter(*point, color=PEER if name == "cheshm" else OURS, zorder=2)
-        axes.annotate(name, point, xytext=(6, -3), textcoords="offset points")
+    for (name, point), marker in zip(points.items(), itertools.cycle("os^vDX")):
+        axes.scatter(
+            *point, s=55, marker=marker, color=PEER if name == "cheshm" else None, label=name, zorder=2
+        )
+    axes.legend(loc="lower left")
     axes.set(xscale="log", xlabel="milliseconds for 640x480, one thread", ylabel=f"IoU (%) on {images}")
     axes.xaxis.set(
         major_locator=LogLocator(subs=(1, 2, 5)),

@@ -1,5 +1,6 @@
 """Watches a whole segmentation from outside."""
 
+import copy
 import inspect
 import sys
 import time
@@ -12,6 +13,7 @@ import irisfast
 from benchmarks import memory, timing
 
 OUTSIDE_THE_CORE = "Python and NumPy"
+STAGE_PASSES = 5
 
 
 def segment(method, image):
@@ -50,9 +52,34 @@ def seconds_by_stage(call, images):
     with pytest.MonkeyPatch.context() as patch:
         for owner, attribute, name in list(_entries_to_the_core()):
             patch.setattr(owner, attribute, timed(name, getattr(owner, attribute)))
-        timing.one_pass(call, images)
-    stages = {name: (calls[name] / len(images), seconds[name] / len(images)) for name in calls}
-    return stages | {OUTSIDE_THE_CORE: (None, max(total - seconds.total(), 0) / len(images))}
+        passes = []
+        for _ in range(STAGE_PASSES):
+            calls.clear()
+            seconds.clear()
+            timing.one_pass(call, images)
+            passes.append(seconds.copy())
+    typical = {name: np.median([each[name] for each in passes]) for name in calls}
+    stages = {name: (calls[name] / len(images), typical[name] / len(images)) for name in calls}
+    return stages | {OUTSIDE_THE_CORE: (None, max(total - sum(typical.values()), 0) / len(images))}
+
+
+def recorded_calls(name, method, images):
+    """The (arguments, options, result) of each call that a method makes to one function of the core."""
+    function, calls = getattr(irisfast.kernels, name), []
+
+    def recorder(*arguments, **options):
+        # Copies, since the method may go on to change its arrays.
+        given = [np.copy(each) if isinstance(each, np.ndarray) else each for each in arguments]
+        result = function(*arguments, **options)
+        calls.append((given, options, copy.deepcopy(result)))
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, attribute, entry in list(_entries_to_the_core()):
+            if entry == name:
+                patch.setattr(owner, attribute, recorder)
+        timing.one_pass(lambda image: segment(method, image), images)
+    return calls
 
 
 def _entries_to_the_core():
