@@ -110,7 +110,7 @@ def test_fill_specular(race, size):
 
 def test_remove_specular(race, size):
     def opencv(image):
-        return cv2.dilate(cv2.threshold(image, 240, 1, cv2.THRESH_BINARY)[1], None)
+        return cv2.dilate(cv2.threshold(image, 240, 1, cv2.THRESH_BINARY)[1], disc(3, 3))
 
     race(
         f"remove_specular, {size}",

@@ -159,7 +159,7 @@ void bind_specular(py::module_& module) {
         });
         return py::make_tuple(out.array, mask.array);
       },
-      "image"_a, "threshold"_a = 240.0, "grow"_a = 1.5,
+      "image"_a, "threshold"_a = 240.0, "grow"_a = 3.0,
       "Fill the pixels within `grow` of one brighter than `threshold`: (filled, mask).");
 }
 
@@ -171,7 +171,8 @@ void bind_morphology(py::module_& module, const char* name, Morphology operation
         const Footprint footprint = checked_footprint(size);
         const Output<uint8_t> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(morphology)(operation, in.view(), footprint, out.view); });
-        return out.array.attr("view")(py::array::ensure(image).dtype());
+        if (py::array::ensure(image).dtype().kind() != 'b') return out.array;
+        return out.array.attr("view")(py::dtype::of<bool>());
       },
       "image"_a, "size"_a, summary);
 }
