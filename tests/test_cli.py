@@ -104,6 +104,7 @@ def test_info_names_the_version_the_instruction_set_and_the_model():
 @pytest.mark.parametrize(
     ("library", "extra", "arguments"),
     [
+        ("sklearn", "svdd", ["train", "svdd"]),
         ("torch", "neural", ["train", "neural"]),
         ("distributed", "dask", ["segment", "--scheduler", "tcp://127.0.0.1:0"]),
     ],

@@ -10,13 +10,13 @@ import numpy as np
 
 import irisfast
 from fuzzing.choices import SIDES
-from irisfast import Ellipse, Eyelids, Lid, Window, kernels
+from irisfast import ArgumentError, Ellipse, Eyelids, Lid, Window, kernels
 
 _STUBS = {
-    node.name: node.args
+    node.name: (node if isinstance(node, ast.FunctionDef) else node.body[0]).args  # or a class's __init__
     for stub in sorted(Path(irisfast.__file__).with_name("_core").glob("*.pyi"))
     for node in ast.parse(stub.read_text()).body
-    if isinstance(node, ast.FunctionDef)
+    if getattr(node, "name", None) in kernels.__all__
 }
 KERNELS = sorted(kernels.__all__)
 
@@ -43,7 +43,7 @@ class Arguments:
                 parameter.arg, ast.unparse(parameter.annotation).removesuffix(" | None")
             )
             for parameter in stub.args + stub.kwonlyargs
-            if parameter in required or self.c.byte() % 2
+            if parameter.annotation and (parameter in required or self.c.byte() % 2)
         }
 
     def _value(self, name, annotation):
@@ -69,6 +69,7 @@ class Arguments:
             "Floats": lambda: c.array(self.size, np.float32, 0, 1),
             "Ellipse": self.ellipse,
             "Lid": self.lid,
+            "EyeLevels": self.levels,
             "Eyelids": lambda: Eyelids(self.lid(), self.lid()),
             "Window": lambda: Window(c.number(-20, 20), c.number(-20, 20), c.number(0.1, 6)),
         }
@@ -83,6 +84,9 @@ class Arguments:
             "down: Ints": lambda: c.array((height - 1, width), np.int32, 0, c.pick((100, 2**15, 2**28))),
             "points: Doubles | Floats": lambda: c.array((count, 2), np.float64, 0, 50),
             "weights: Doubles | Floats": lambda: c.array((count,), np.float64, 0, 1),
+            "points: Doubles": lambda: c.array((count, 2), np.float64, 0, 50),
+            "weights: Doubles": lambda: c.array((count,), np.float64, 0, 1),
+            "step: tuple[int, int]": lambda: (c.integer(0, 4), c.integer(0, 4)),
             "inner_radius: float": lambda: c.number(0, 4),
             "outer_radius: float": lambda: c.number(4, 12),
             "edges: Floats": self.edges,
@@ -122,6 +126,14 @@ class Arguments:
     def lid(self):
         c = self.c
         return Lid(c.number(0, self.width), c.number(0, self.height), c.number(-1, 1), c.number(-0.1, 0.1))
+
+    def levels(self):
+        try:
+            return kernels.EyeLevels(self.image(), self.ellipse(), self.ellipse())
+        except ArgumentError:
+            return kernels.EyeLevels(
+                np.zeros((24, 24), np.uint8), Ellipse(12, 12, 3, 3), Ellipse(12, 12, 9, 9)
+            )
 
     def edges(self):
         """Rows of x, y, normal and weight."""

@@ -5,7 +5,7 @@ import pickle
 import tempfile
 import warnings
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -54,13 +54,19 @@ def kernel(data, name=None):
             result = getattr(kernels, name)(**arguments)
         except ArgumentError:
             return False
-        except TypeError:  # pybind11's answer to an integer beyond 32 bits
-            assert str(2**40) in repr(arguments)
+        except TypeError as error:  # pybind11's answer to an integer that its C++ type cannot hold
+            assert "incompatible" in str(error)
             return False
         # Neither strides nor the contents of fresh memory may show in the result.
-        np.testing.assert_equal(getattr(kernels, name)(**plain), result)
+        np.testing.assert_equal(contents(getattr(kernels, name)(**plain)), contents(result))
     np.testing.assert_equal(arguments, plain)
     return True
+
+
+def contents(result):
+    if not isinstance(result, kernels.EyeLevels):
+        return result
+    return [getattr(result, name) for name in dir(result) if not name.startswith("_")]
 
 
 def method(data, name=None):
@@ -69,9 +75,7 @@ def method(data, name=None):
     image = picture(choices)
     with any_instruction_set(choices):
         try:
-            changes = {f.name: parameter(choices, getattr(chosen, f.name)) for f in fields(chosen)}
-            chosen = replace(chosen, **changes) if choices.is_wild() else chosen
-            seg = irisfast.segment(image, chosen)
+            seg = irisfast.segment(image, parameter(choices, chosen) if choices.byte() % 2 else chosen)
         except (ArgumentError, ImageError, IrisNotFoundError):
             return False
         check_result(seg, image)
@@ -82,6 +86,10 @@ def method(data, name=None):
 
 
 def parameter(choices, default):
+    if is_dataclass(default):
+        return replace(
+            default, **{f.name: parameter(choices, getattr(default, f.name)) for f in fields(default)}
+        )
     if type(default) not in (int, float) or not choices.is_wild():
         return default
     return choices.pick(WILD_INTEGERS[:-1] if isinstance(default, int) else WILD_FLOATS)
