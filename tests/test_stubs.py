@@ -14,7 +14,12 @@ from irisfast import _core
 PACKAGE = Path(irisfast.__file__).parent
 STUBS = sorted(path for path in (PACKAGE / "_core").glob("*.pyi") if path.stem != "__init__")
 # A bound class has pybind11's metaclass, which no stub can name, and its private markers.
-PYBIND11_DETAILS = ["irisfast._core.network.Network", r".*\._+pybind11_.*"]
+PYBIND11_DETAILS = [r".*\._+pybind11_.*"] + [
+    f"irisfast._core.{stub.stem}.{name}"
+    for stub in STUBS
+    for name, value in vars(getattr(_core, stub.stem)).items()
+    if isinstance(value, type) and f"class {name}" in stub.read_text()
+]
 
 
 def parameters(function):

@@ -58,8 +58,9 @@ build_wheel() {
   tar -xzf "$ROOT"/dist/irisfast-*.tar.gz -C "source-$1" --strip-components 1
   CXX=$WORK/gcc-$1/bin/$1-conda-linux-gnu-g++ \
     LDFLAGS="-static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,--gc-sections" \
-    _PYTHON_HOST_PLATFORM=linux-$1 SETUPTOOLS_EXT_SUFFIX=.cpython-311-$1-linux-gnu.so \
-    python -m build --wheel --no-isolation -Cbuild-dir=build -Cbuild.verbose=false \
+    _PYTHON_HOST_PLATFORM=linux-$1 \
+    python -m build --wheel --no-isolation -Cbuild-dir=build \
+    -Ccmake.define.PYTHON_MODULE_EXTENSION=".cpython-311-$1-linux-gnu.so" \
     -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON "source-$1" >"build-$1.log" 2>&1 ||
     fail "$(tail -n 40 "build-$1.log")"
   auditwheel repair --wheel-dir "$ROOT/dist" "source-$1"/dist/*.whl
