@@ -60,6 +60,11 @@ class CloseUp:
         glints = kernels.dilate(glints, GLINT_HALO)
         return cls(grey.shape, window, kernels.fill_specular(plain, glints), glints, pupil, iris, levels)
 
+    @property
+    def columns(self) -> tuple[float, float]:
+        """Where the input's first and last column lie."""
+        return -self.window.x / self.window.step, (self.frame[1] - 1 - self.window.x) / self.window.step
+
     def cut_eyelashes(self, cut: EyelashCut | None) -> Mask:
         if cut is None:
             return np.zeros(SHAPE, np.bool_)

@@ -49,6 +49,10 @@ def fit_limbus(
 ) -> Ellipse:
     """The outline through the steps from iris to background that lie between the lids."""
     rough = close.iris
+    left, right = close.columns
+    # Where the frame cuts one side off, the other side's mirror image about the pupil stands in for it.
+    is_cut = rough.x - rough.extents[0] < left or rough.x + rough.extents[0] > right
+    axis = pupil.x if is_cut else rough.x, rough.y
 
     def on_open_edges(points: Doubles, around: Ellipse, reach: int) -> Points:
         half = LIMBUS_EDGE * close.levels.contrast
@@ -60,7 +64,7 @@ def fit_limbus(
             (y + 0.5).astype(np.intp) * SHAPE[1] + (x + 0.5).astype(np.intp), mode="clip"
         )
         weights[behind_lash] *= BEHIND_LASH_WEIGHT
-        is_open = (lids.upper(x) < y) & (y < lids.lower(x))
+        is_open = (lids.upper(x) < y) & (y < lids.lower(x)) & (left < x) & (x < right)
         return points[is_open], weights[is_open]
 
     def agreed(points: Points, last: Ellipse) -> Ellipse:
@@ -70,12 +74,14 @@ def fit_limbus(
         return _if_near(fitted, last, 2 * LIMBUS_BAND)
 
     steps, _ = kernels.cast_rays(regions, (pupil.x, pupil.y), (IRIS, BACKGROUND), rough, LIMBUS_BAND, rays)
-    points = kernels.mirror_points(*on_open_edges(steps, rough, 2), (rough.x, rough.y), rays, MIRRORED_WEIGHT)
+    points = kernels.mirror_points(*on_open_edges(steps, rough, 2), axis, rays, MIRRORED_WEIGHT)
     limbus = agreed(points, rough)
 
     # The fit shows where to look for the arcs that were too faint for the cut.
     directions = np.arange(rays) * (2 * math.pi / rays)
     found, weights = on_open_edges(limbus.points(directions), limbus, 3)
+    if is_cut:
+        found, weights = kernels.mirror_points(found, weights, axis, rays, MIRRORED_WEIGHT)
     limbus = agreed((found, weights), limbus)
 
     on_limbus = limbus.points(np.arctan2(found[:, 1] - limbus.y, found[:, 0] - limbus.x))

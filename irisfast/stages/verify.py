@@ -20,6 +20,7 @@ LIMBUS_WEIGHT, SHADE_WEIGHT, CLUTTER_WEIGHT = 1.35, 0.9, 0.8
 GLINT_WEIGHT = 2.0
 # Chance offers more round spots the smaller they are beside the frame, and the fainter.
 SMALL_SIZE, USUAL_SIZE, SIZE_WEIGHT = 0.05, 0.1, 0.9
+USUAL_FRAME = 640 * 480
 USUAL_CONTRAST, CONTRAST_WEIGHT = 80, 0.13
 LEAST_SCORE, SURE_SCORE = 0.21, 0.6
 
@@ -39,7 +40,7 @@ def confidence(image: Bytes, pupil: Ellipse, iris: Ellipse, labels: Bytes, step:
         raise IrisNotFoundError("no eye: there is no iris around the dark disc")
     found = kernels.weigh_evidence(image, pupil, iris)
     glints = np.count_nonzero(labels == SPECULAR) / (math.pi * iris.rx * iris.ry)
-    score = _score(found, iris.radius * step / math.sqrt(frame), glints)
+    score = _score(found, iris.radius * step / _side(frame), glints)
     if score < LEAST_SCORE:
         raise IrisNotFoundError("no eye, or a closed one: nothing has the outlines of a pupil and an iris")
     if found["pattern"] < FLAT_IRIS and (
@@ -50,6 +51,11 @@ def confidence(image: Bytes, pupil: Ellipse, iris: Ellipse, labels: Bytes, step:
     if usable < LEAST_USABLE:
         raise IrisNotFoundError("the eye is closed, or its iris is hidden")
     return math.tanh(score / SURE_SCORE) * math.sqrt(min(usable, 1))
+
+
+def _side(frame: int) -> float:
+    """Of a frame with this many pixels. Large frames are mostly finer, not busier, and so count less."""
+    return math.sqrt(min(frame, math.sqrt(frame * USUAL_FRAME)))
 
 
 def _score(found: dict[str, float], size: float, glints: float) -> float:
