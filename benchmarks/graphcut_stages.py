@@ -59,7 +59,12 @@ def label_scores(eyes):
         labels = irisfast.segment(eye.image, "graphcut").labels
         for label, count in counts.items():
             found, true = (labels == label) & eye.truth.visible, eye.truth.labels == label
-            pairs = (found, true), (true, found), (found, kernels.dilate(true, SLACK)), (true, kernels.dilate(found, SLACK))
+            pairs = (
+                (found, true),
+                (true, found),
+                (found, kernels.dilate(true, SLACK)),
+                (true, kernels.dilate(found, SLACK)),
+            )
             count += [(np.count_nonzero(these & those), np.count_nonzero(these)) for these, those in pairs]
     return {label: 100 * count[:, 0] / count[:, 1] for label, count in counts.items()}
 
@@ -81,7 +86,9 @@ def main():
             print(f"{name}\n{irisfast.evaluate(folder, method, split=options.split)}\n")
 
     print(f"{options.rendered} rendered eyes: precision, recall, and both within {SLACK} pixels")
-    for name, scores in zip(("eyelash", "specular"), label_scores(rendered_eyes(options.rendered)).values(), strict=True):
+    for name, scores in zip(
+        ("eyelash", "specular"), label_scores(rendered_eyes(options.rendered)).values(), strict=True
+    ):
         print(f"{name:10}" + "".join(f"{score:8.1f}" for score in scores))
 
 

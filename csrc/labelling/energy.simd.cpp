@@ -66,8 +66,14 @@ void find_glints<kIsa>(View<const uint8_t> image, View<const uint8_t> opened, co
 template <>
 void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, const EyeLevels& eye,
                         View<uint8_t> strokes) {
+  // A stroke in shade is shallower, so depths are taken as they would be at the iris's usual level.
+  constexpr float kBelowPupil = 0.35f, kDeepestShade = 0.4f;
+  const float black = eye.pupil_level - kBelowPupil * eye.contrast;
+  const float usual = max((eye.iris_levels[0][1] + eye.iris_levels[1][1]) / 2 - black, 1.0f);
   const auto depth = [&](int y, int x, int count) {
-    return load_first<f32v>(closed.row(y) + x, count) - load_first<f32v>(image.row(y) + x, count);
+    const f32v ground = load_first<f32v>(closed.row(y) + x, count);
+    return (ground - load_first<f32v>(image.row(y) + x, count)) * usual /
+           limit(ground - black, kDeepestShade * usual, usual);
   };
   // The iris's own pattern and the camera's noise, measured where lashes seldom hang.
   constexpr float kClearOfOutline = 3, kLowest = 0.6f;
@@ -80,11 +86,9 @@ void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, c
         pixels -= convert<float>(clear);
       });
   const float pattern = sum(depths) / max(sum(pixels), 1.0f);
-  const float brightness = max((eye.iris_levels[0][1] + eye.iris_levels[1][1]) / 2 - eye.pupil_level, 0.0f);
   // The other terms keep faint marks from counting on a smooth iris.
-  constexpr float kPatterns = 30, kBrightness = 0.15f, kContrast = 0.1f, kGreys = 5;
-  const float gain =
-      100 / (kPatterns * pattern + kBrightness * brightness + kContrast * eye.contrast + kGreys);
+  constexpr float kPatterns = 30, kBrightness = 0.15f, kGreys = 5;
+  const float gain = 100 / (kPatterns * pattern + kBrightness * usual + kGreys);
   for (int y = 0; y < image.height; ++y) {
     for (int x = 0; x < image.width; x += kLanes<float>) {
       const int count = image.width - x;

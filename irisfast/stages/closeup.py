@@ -29,7 +29,7 @@ class EyelashCut:
     """Of the texture histograms."""
     feature_threshold: float = 50.0
     """The smaller eigenvalue from which a pixel is a point feature."""
-    threshold: float = 8.0
+    threshold: float = 10.0
     """The texture at which eyelash and iris are equally likely."""
     smoothness: float = 16.0
     """The Potts weight between equal greys. The data term is about 16."""
