@@ -89,12 +89,12 @@ void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, c
   // The other terms keep faint marks from counting on a smooth iris.
   constexpr float kPatterns = 30, kBrightness = 0.15f, kGreys = 5;
   const float gain = 100 / (kPatterns * pattern + kBrightness * usual + kGreys);
-  for (int y = 0; y < image.height; ++y) {
-    for (int x = 0; x < image.width; x += kLanes<float>) {
-      const int count = image.width - x;
-      store_first(strokes.row(y) + x, limit(depth(y, x, count) * gain + 0.5f, 0, 255), count);
-    }
-  }
+  for_each_vector(image.height, image.width, eye,
+                  [&](int y, int x, int count, const Expectation::Pixels& at) {
+                    // Nothing is darker than the pupil, so a stroke in it is noise.
+                    const f32v stroke = at.past_pupil > 0 ? depth(y, x, count) : f32v{};
+                    store_first(strokes.row(y) + x, limit(stroke * gain + 0.5f, 0, 255), count);
+                  });
 }
 
 template <>
