@@ -59,6 +59,7 @@ void bind_levels(py::module_ module) {
 
 void bind_labelling(py::module_ module) {
   static constexpr double kTiny = 1e-3, kHuge = 1e6;
+  static constexpr int kLongestSide = 1024;
   bind_levels(module);
 
   module.def(
@@ -128,6 +129,7 @@ void bind_labelling(py::module_ module) {
       "find_lids",
       [](py::object image, py::object labels, const EyeLevels& levels) {
         const Input<uint8_t> in(image, "image"), regions = matching(in, labels, "labels");
+        require(in.shape(0) <= kLongestSide && in.shape(1) <= kLongestSide, "image must be a close-up, at most " + std::to_string(kLongestSide) + " pixels each way");
         return without_gil([&] { return IRISFAST_DISPATCH(find_lids)(in.view(), regions.view(), levels); });
       },
       "image"_a, "labels"_a, "levels"_a,

@@ -25,7 +25,7 @@ float quantile(std::vector<float>& values, double share) {
 class Sketch {
  public:
   Sketch(View<const std::uint8_t> image, const Ellipse& iris) : pixels_(kSide, kSide) {
-    const double step = std::max(iris.rx, iris.ry) / kRadius, reach = step * (kSide - 1) / 2;
+    const double step = std::max({iris.rx, iris.ry, 1.0}) / kRadius, reach = step * (kSide - 1) / 2;
     window_ = {iris.x - reach, iris.y - reach, step};
     IRISFAST_DISPATCH(resample_finely)(image, window_, pixels_);
   }

@@ -78,7 +78,7 @@ def fit_limbus(
     limbus = agreed(points, rough)
 
     # The fit shows where to look for the arcs that were too faint for the cut.
-    directions = np.arange(rays) * (2 * math.pi / rays)
+    directions: Doubles = np.arange(rays, dtype=np.float64) * (2 * math.pi / rays)
     found, weights = on_open_edges(limbus.points(directions), limbus, 3)
     if is_cut:
         found, weights = kernels.mirror_points(found, weights, axis, rays, MIRRORED_WEIGHT)
