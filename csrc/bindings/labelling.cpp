@@ -1,3 +1,5 @@
+#include <pybind11/operators.h>
+
 #include "bindings/arguments.hpp"
 #include "labelling/energy.hpp"
 #include "labelling/lids.hpp"
@@ -45,6 +47,7 @@ void bind_levels(py::module_ module) {
              return without_gil([&] { return measure_levels(in.view(), pupil, iris); });
            }),
            "image"_a, "pupil"_a, "iris"_a)
+      .def(py::self == py::self)
       .def_readonly("pupil_level", &EyeLevels::pupil_level)
       .def_property_readonly(
           "iris_levels",
@@ -129,7 +132,8 @@ void bind_labelling(py::module_ module) {
       "find_lids",
       [](py::object image, py::object labels, const EyeLevels& levels) {
         const Input<uint8_t> in(image, "image"), regions = matching(in, labels, "labels");
-        require(in.shape(0) <= kLongestSide && in.shape(1) <= kLongestSide, "image must be a close-up, at most " + std::to_string(kLongestSide) + " pixels each way");
+        require(in.shape(0) <= kLongestSide && in.shape(1) <= kLongestSide,
+                "image must be a close-up, at most " + std::to_string(kLongestSide) + " pixels each way");
         return without_gil([&] { return IRISFAST_DISPATCH(find_lids)(in.view(), regions.view(), levels); });
       },
       "image"_a, "labels"_a, "levels"_a,
