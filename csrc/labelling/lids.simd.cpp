@@ -71,7 +71,7 @@ Plane<int16_t> lid_worth(View<const float> rises, View<const uint8_t> labels, co
                     (rise > 0 ? pick(on_iris, model.brighter_on_iris, model.brighter_on_sclera)
                               : pick(on_iris, model.darker_on_iris, model.darker_on_sclera));
         const i32v own = (abs(at.past_pupil) < kOwnEdge) | (abs(at.past_limbus) < kOwnEdge);
-        edge = own & (rise > 0) ? edge * kOwnShare : edge;
+        edge = (own & (rise > 0)) ? edge * kOwnShare : edge;
         value += edge;
         const f32v cover = label == int{kBackground}
                                ? splat<f32v>(model.background)

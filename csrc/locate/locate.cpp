@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "geometry/bilinear.hpp"
 #include "imgproc/resample.hpp"
 #include "locate/pyramid.hpp"
 #include "locate/toning.hpp"
@@ -70,6 +71,17 @@ double unevenness(const DiscPyramid& pyramid, const Ellipse& pupil, const Ellips
          kFaint * std::clamp(1 - (std::min(level, median(outer)) - black) / kClear, 0.0, 1.0);
 }
 
+// A ring of lamps mirrored in the pupil leaves a dark disc within its halo. This is the cost of an
+// outline that runs mostly over such glints.
+double ringed_by_glints(View<const uint8_t> patched, const Ellipse& pupil) {
+  constexpr double kUsualShare = 0.6, kCost = 0.8;
+  double share = 0;
+  for (const Point& probe : kProbe) {
+    share += bilinear(patched, pupil.x + pupil.rx * probe.x, pupil.y + pupil.ry * probe.y) / kProbes;
+  }
+  return kCost * std::max(share - kUsualShare, 0.0);
+}
+
 // The two outlines' scores, less what is unusual about their layout.
 double layout_score(const ScoredOutline& inner, const ScoredOutline& outer) {
   const Ellipse &pupil = inner.ellipse, &limbus = outer.ellipse;
@@ -124,11 +136,11 @@ std::vector<Pair> propose_pairs(const DiscPyramid& pyramid) {
 }
 
 // Refines the outlines of the best pairs, and judges them again.
-std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pairs) {
+std::optional<RoughEye> choose(const DiscPyramid& pyramid, View<const uint8_t> patched,
+                               std::vector<Pair> pairs) {
   constexpr std::size_t kShortlist = 24, kFinalists = 10;  // pairs, and discs
   constexpr double kSqueezeCost = 0.5, kWidestPupil = 0.8;
-  constexpr double kAlike = 0.1;         // of the radius
-  constexpr double kUnseenPupil = 0.18;  // the score that chance gives to the best pupil in a plain disc
+  constexpr double kAlike = 0.1;  // of the radius
   const auto keep_best = [&pairs](std::size_t count) {
     std::ranges::stable_sort(pairs, std::greater(), &Pair::score);
     pairs.resize(std::min(pairs.size(), count));
@@ -155,7 +167,7 @@ std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pai
     refined.push_back({disc, kind, pyramid.refine(disc, kind)});
     return refined.size() - 1;
   };
-  std::optional<std::pair<ScoredOutline, ScoredOutline>> best;
+  std::optional<RoughEye> best;
   double best_score = -HUGE_VAL;
   for (const Pair& pair : pairs) {
     if (refined.size() >= kFinalists) break;
@@ -165,18 +177,11 @@ std::optional<RoughEye> choose(const DiscPyramid& pyramid, std::vector<Pair> pai
       const ScoredOutline &pupil = refined[inner].outlines.at[s], &limbus = refined[outer].outlines.at[s];
       double score = layout_score(pupil, limbus) - kSqueezeCost * kSqueezes[s];
       if (score <= best_score || pupil.ellipse.rx > kWidestPupil * limbus.ellipse.rx) continue;
-      score -= unevenness(pyramid, pupil.ellipse, limbus.ellipse);
-      if (score > best_score) best = {pupil, limbus}, best_score = score;
+      score -= unevenness(pyramid, pupil.ellipse, limbus.ellipse) + ringed_by_glints(patched, pupil.ellipse);
+      if (score > best_score) best = {pupil.ellipse, limbus.ellipse}, best_score = score;
     }
   }
-  if (!best) return std::nullopt;
-  // In a dark iris under visible light the pupil may not show, and then the usual one is the best guess.
-  const auto& [pupil, limbus] = *best;
-  const Ellipse& iris = limbus.ellipse;
-  const ScoredOutline usual{{iris.x, iris.y, kUsualDilation * iris.rx, kUsualDilation * iris.ry, 0},
-                            kUnseenPupil};
-  return RoughEye{layout_score(usual, limbus) > layout_score(pupil, limbus) ? usual.ellipse : pupil.ellipse,
-                  iris};
+  return best;
 }
 
 // Searches the rectangle of the image with this top left corner and size.
@@ -190,11 +195,11 @@ std::optional<RoughEye> search(View<const uint8_t> image, double left, double to
                       step};
   const Plane<uint8_t> picture(rows, columns);
   IRISFAST_DISPATCH(resample)(image, window, picture);
-  auto tone = toned(picture);
-  if (!tone) return std::nullopt;
+  auto prepared = toned(picture);
+  if (!prepared) return std::nullopt;
 
-  const DiscPyramid pyramid(std::move(*tone));
-  auto eye = choose(pyramid, propose_pairs(pyramid));
+  const DiscPyramid pyramid(std::move(prepared->tone));
+  auto eye = choose(pyramid, prepared->patched, propose_pairs(pyramid));
   if (!eye) return std::nullopt;
   for (Ellipse* e : {&eye->pupil, &eye->iris}) {
     *e = {window.x + e->x * step, window.y + e->y * step, e->rx * step, e->ry * step, 0};

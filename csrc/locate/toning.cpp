@@ -30,10 +30,10 @@ Range grey_range(View<const uint8_t> image) {
 
 }  // namespace
 
-std::optional<Plane<float>> toned(View<const uint8_t> picture) {
+std::optional<Toned> toned(View<const uint8_t> picture) {
   constexpr int kHalo = 2;
   constexpr int kGlintSide = 9;
-  constexpr double kGlintRise = 0.6, kWhiteGlintRise = 0.25;  // shares of the grey range
+  constexpr double kGlintRise = 0.5, kWhiteGlintRise = 0.25;  // shares of the grey range
   constexpr double kGamma = 0.75, kToe = 0.02, kBrightest = 1.5;
   const int height = picture.height, width = picture.width;
   const Plane<uint8_t> opened(height, width), bordered(height + 2 * kHalo, width + 2 * kHalo, 0);
@@ -60,10 +60,13 @@ std::optional<Plane<float>> toned(View<const uint8_t> picture) {
         std::pow(static_cast<float>(std::clamp(share + kToe, 0.0, kBrightest)), static_cast<float>(kGamma));
   }
   Plane<float> tone(height, width);
+  Plane<uint8_t> patched(height, width);
   const Buffer<uint8_t> in_column(width + 2 * kHalo, 0);
   for (int y = 0; y < height; ++y) {
     const uint8_t *grey = picture.row(y), *glint = glints.row(y) - kHalo;
-    uint8_t* __restrict clean = opened.row(y), * __restrict column = in_column.data();
+    uint8_t* __restrict clean = opened.row(y);
+    uint8_t* __restrict patch = patched.row(y);
+    uint8_t* __restrict column = in_column.data();
     for (int x = 0; x < width + 2 * kHalo; ++x) {
       uint8_t near = 0;
       for (int dy = -kHalo; dy <= kHalo; ++dy) near |= glint[dy * glints.stride + x];
@@ -74,10 +77,11 @@ std::optional<Plane<float>> toned(View<const uint8_t> picture) {
       for (int dx = 0; dx <= 2 * kHalo; ++dx) near |= column[x + dx];
       const uint8_t own = grey[x], floor = clean[x];
       clean[x] = near ? floor : own;
+      patch[x] = near;
     }
     for (int x = 0; x < width; ++x) tone(y, x) = curve[clean[x]];
   }
-  return tone;
+  return Toned{std::move(tone), std::move(patched)};
 }
 
 }  // namespace irisfast

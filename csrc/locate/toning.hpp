@@ -6,8 +6,13 @@
 
 namespace irisfast {
 
+struct Toned {
+  Plane<float> tone;
+  Plane<std::uint8_t> patched;  // 1 where a glint or its halo was
+};
+
 // The picture without its glints, on a curve that gives dark edges their due whatever the exposure.
-// It runs from 0 to about 1. Nothing if the picture is flat.
-std::optional<Plane<float>> toned(View<const std::uint8_t> picture);
+// The tone runs from 0 to about 1. Nothing if the picture is flat.
+std::optional<Toned> toned(View<const std::uint8_t> picture);
 
 }  // namespace irisfast
