@@ -17,12 +17,12 @@ MOST_DILATION = 0.85
 # The score adds up what speaks for an eye. One wholly clear outline is worth about 1.
 LIMBUS_WEIGHT, SHADE_WEIGHT, CLUTTER_WEIGHT = 1.35, 0.9, 0.8
 # Bright specks all over the "iris" are the gaps in a texture, such as print or gravel.
-GLINT_WEIGHT = 2.0
+GLINT_WEIGHT = 2.5
 # Chance offers more round spots the smaller they are beside the frame, and the fainter.
 SMALL_SIZE, USUAL_SIZE, SIZE_WEIGHT = 0.05, 0.1, 0.9
 USUAL_FRAME = 640 * 480
 USUAL_CONTRAST, CONTRAST_WEIGHT = 80, 0.13
-LEAST_SCORE, SURE_SCORE = 0.21, 0.6
+LEAST_SCORE, SURE_SCORE = 0.22, 0.6
 
 # A drawn disc varies less than these shares of its contrast. An eye has lids and a pattern.
 FLAT_IRIS, FLAT_SURROUND, FLAT_PICTURE = 0.018, 0.03, 0.012
