@@ -29,7 +29,7 @@ def worked_out(eye):
     weber = abs(iris - pupil) / (20 + pupil)
     blur = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
     detail = ndimage.laplace(ndimage.convolve(image.astype(float), np.outer(blur, blur)))
-    power = np.mean(detail[ndimage.binary_erosion(seg.mask, np.ones((9, 9)))] ** 2)
+    power = np.mean(detail[::2][ndimage.binary_erosion(seg.mask, np.ones((9, 9)))[::2]] ** 2)
     outline = seg.iris.points(np.linspace(0, 2 * np.pi, 5000))
     gaps = np.minimum(outline.min(axis=0) + 0.5, np.array(image.shape[::-1]) - 0.5 - outline.max(axis=0))
     return {

@@ -12,7 +12,8 @@ using std::uint8_t;
 
 constexpr int kStep = kLanes<float>;
 constexpr double kWidestSingleSample = 1.5;  // pixels of a cell that one bilinear sample can stand for
-constexpr double kShrunkCell = 1.45;         // a cell's shorter side after shrinking, in pixels
+constexpr double kShrunkCell = 1.45;         // a cell's longer side after shrinking, in pixels
+constexpr double kMostBlur = 1.3;            // unless that is over this many times its shorter side
 constexpr double kLeastShrinking = 1.4;      // with less, shrinking costs more than it saves
 
 // The points of an ellipse in given directions.
@@ -219,7 +220,8 @@ template <>
 void rubber_sheet<kIsa>(View<const uint8_t> image, View<const uint8_t> labels, Ellipse pupil, Ellipse iris,
                         SheetGrid grid, View<uint8_t> sheet, View<uint8_t> valid) {
   const CellSize cell(pupil, iris, sheet.height, sheet.width);
-  const double step = min(cell.radial, cell.angular) / kShrunkCell;
+  const double step =
+      min(max(cell.radial, cell.angular), kMostBlur * min(cell.radial, cell.angular)) / kShrunkCell;
   step > kLeastShrinking ? sample_shrunk(image, pupil, iris, grid, step, sheet)
                          : sample_areas(image, pupil, iris, grid, sheet);
 

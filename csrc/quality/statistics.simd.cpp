@@ -10,8 +10,10 @@ using std::uint32_t;
 using std::uint8_t;
 using Image = View<const uint8_t>;
 
-constexpr int kLevels = 256;
-constexpr int kGlintLevel = 250;  // the pupil's label includes its glints
+constexpr int kStep = kLanes<float>;
+constexpr int kLevels = 256, kWhite = kLevels - 1;
+constexpr int kLongestByteSum = kWhite * kLanes<uint8_t>;  // pixels that a vector of bytes can tally
+constexpr int kGlintLevel = 250;                           // the pupil's label includes its glints
 constexpr int kFewestPixels = 10;
 constexpr double kMissing = __builtin_nan("");
 
@@ -55,102 +57,103 @@ class Disc {
   Image frame_;
 };
 
-// Neighbouring pixels are often equal, so they count in separate tables and do not wait for each other.
-class Histogram {
- public:
-  static constexpr int kTables = 8;
+// A vector of pixels from (y, x), which may run on into the next row but not past the last.
+i32v pixels_at(Image plane, int y, int x) {
+  return load_first<i32v>(&plane(y, x), y + 1 < plane.height ? 2 * plane.width - x : plane.width - x);
+}
 
-  void add(int column, uint8_t level, bool counts) { tables_[column % kTables][level] += counts; }
-
-  void add_row(const uint8_t* row, int width) {
-    int x = 0;
-    for (; x + kTables <= width; x += kTables) {
-#pragma GCC unroll 8
-      for (int i = 0; i < kTables; ++i) ++tables_[i][row[x + i]];
-    }
-    for (; x < width; ++x) ++tables_[0][row[x]];
-  }
-
-  // Of the levels under `limit`.
-  double median(int limit = kLevels) {
-    const uint32_t* counts = merged();
-    uint32_t total = 0;
-    for (int level = 0; level < limit; ++level) total += counts[level];
-    if (total < kFewestPixels) return kMissing;
-    const auto ranked = [&](uint32_t rank) {
-      int level = 0;
-      for (uint32_t seen = counts[0]; seen <= rank;) seen += counts[++level];
-      return level;
-    };
-    return (ranked((total - 1) / 2) + ranked(total / 2)) / 2.0;
-  }
-
-  double entropy(double total) {
-    const uint32_t* counts = merged();
-    double bits = 0;
-    for (int level = 0; level < kLevels; ++level) {
-      if (counts[level]) bits += counts[level] / total * __builtin_log2(total / counts[level]);
-    }
-    return bits;
-  }
-
- private:
-  const uint32_t* merged() {
-    for (int table = 1; table < kTables; ++table) {
-      for (int level = 0; level < kLevels; ++level) {
-        tables_[0][level] += tables_[table][level];
-        tables_[table][level] = 0;
+// The grey level of the given rank, by bisection: eight vector passes cost less than one histogram.
+int ranked(const uint8_t* greys, int count, int rank) {
+  int level = 0;
+  for (int bit = kLevels / 2; bit; bit /= 2) {
+    const auto trial = static_cast<uint8_t>(level + bit);
+    int below = 0;
+    for (int first = 0; first < count; first += kLongestByteSum) {
+      u8v tally{};
+      for (int i = first; i < min(count, first + kLongestByteSum); i += kLanes<uint8_t>) {
+        tally -= (u8v)(load<u8v>(greys + i) < trial);
       }
+      for (int lane = 0; lane < kLanes<uint8_t>; ++lane) below += tally[lane];
     }
-    return tables_[0];
+    if (below <= rank) level = trial;
   }
+  return level;
+}
 
-  // The padding keeps equal levels of different tables from sharing their low address bits.
-  uint32_t tables_[kTables][kLevels + 8] = {};
-};
-
-// The pixels inside `outer` but not `inner` (if any) for which counts(row, column) holds.
+// Of the pixels inside `outer` but not `inner` (if any), those in whose lanes counts(y, x) is true.
 template <class Counts>
-double median_between(Image image, const Disc* inner, Disc outer, int limit, Counts counts) {
-  Histogram histogram;
+double median_between(Image image, const Disc* inner, Disc outer, Counts counts) {
   const Span rows = outer.rows();
-  for (int y = rows.begin; y < rows.end; y += outer.row_step()) {
+  const int row_step = outer.row_step();
+  // Pixels that do not count are stored as white, which leaves the ranks of the others alone.
+  const Buffer<uint8_t> greys(((rows.end - rows.begin) / row_step + std::size_t{1}) * image.width);
+  int stored = 0;
+  i32v counted{};
+  for (int y = rows.begin; y < rows.end; y += row_step) {
     const Span all = outer.columns(y), hole = inner ? inner->columns(y) : Span{0, 0};
     const Span sides[] = {{all.begin, min(hole.begin, all.end)}, {max(hole.end, all.begin), all.end}};
     for (const Span side : sides) {
-      for (int x = side.begin; x < side.end; ++x) histogram.add(x, image(y, x), counts(y, x));
+      for (int x = side.begin; x < side.end; x += kStep) {
+        const i32v wanted = counts(y, x) & (iota<i32v>() < side.end - x);
+        store(&greys[stored], (pixels_at(image, y, x) | ~wanted) & kWhite);
+        stored += min(kStep, side.end - x);
+        counted -= wanted;
+      }
     }
   }
-  return histogram.median(limit);
+  store(&greys[stored], splat<u8v>(kWhite));
+  const int total = sum(counted);
+  if (total < kFewestPixels) return kMissing;
+  return (ranked(greys.data(), stored, (total - 1) / 2) + ranked(greys.data(), stored, total / 2)) / 2.0;
 }
 
 double sclera_median(Image image, Ellipse iris, Eyelids eyelids) {
-  const Buffer<float> upper_lid(image.width), lower_lid(image.width);
+  const Buffer<float> upper_lid(image.width + kStep), lower_lid(image.width + kStep);
   float *const upper = upper_lid.data(), *const lower = lower_lid.data();
-  for (int x = 0; x < image.width; ++x) upper[x] = eyelids.upper.at(x), lower[x] = eyelids.lower.at(x);
+  for (int x = 0; x < image.width + kStep; ++x)
+    upper[x] = eyelids.upper.at(x), lower[x] = eyelids.lower.at(x);
   const Disc inner(iris, 1.1, image);
-  return median_between(image, &inner, Disc(iris, 1.2, image), kLevels,
-                        [=](int y, int x) { return (upper[x] < y) & (y < lower[x]); });
+  return median_between(image, &inner, Disc(iris, 1.2, image), [=](int y, int x) -> i32v {
+    const f32v row = splat<f32v>(y);
+    return (load<f32v>(upper + x) < row) & (row < load<f32v>(lower + x));
+  });
 }
 
 double entropy(Image image) {
+  // Neighbouring pixels are often equal, so they count in separate tables and do not wait for each
+  // other. The padding keeps equal levels of different tables from sharing their low address bits.
+  constexpr int kTables = 8;
+  uint32_t tables[kTables][kLevels + 8] = {};
   const int step = static_cast<int>(max(1.0, 1.0 * image.height * image.width / kHistogramPixels));
-  Histogram histogram;
   double pixels = 0;
-  for (int y = 0; y < image.height; y += step, pixels += image.width)
-    histogram.add_row(image.row(y), image.width);
-  return histogram.entropy(pixels);
+  for (int y = 0; y < image.height; y += step, pixels += image.width) {
+    const uint8_t* const row = image.row(y);
+    int x = 0;
+    for (; x + kTables <= image.width; x += kTables) {
+#pragma GCC unroll 8
+      for (int i = 0; i < kTables; ++i) ++tables[i][row[x + i]];
+    }
+    for (; x < image.width; ++x) ++tables[0][row[x]];
+  }
+  double bits = 0;
+  for (int level = 0; level < kLevels; ++level) {
+    uint32_t count = 0;
+    for (const auto& table : tables) count += table[level];
+    if (count) bits += count / pixels * __builtin_log2(pixels / count);
+  }
+  return bits;
 }
 
 double count_usable(Image labels, Disc limbus) {
-  uint32_t usable = 0;
+  i32v usable{};
   const Span rows = limbus.rows();
   for (int y = rows.begin; y < rows.end; ++y) {
     const Span columns = limbus.columns(y);
-    const uint8_t* row = labels.row(y);
-    for (int x = columns.begin; x < columns.end; ++x) usable += row[x] == kIris;
+    for (int x = columns.begin; x < columns.end; x += kStep) {
+      usable -= (pixels_at(labels, y, x) == int{kIris}) & (iota<i32v>() < columns.end - x);
+    }
   }
-  return usable;
+  return sum(usable);
 }
 
 // The filter is a 7x7 binomial blur and then the five-point Laplacian: blur(x) curve(y) + curve(x) blur(y).
@@ -160,12 +163,12 @@ constexpr double kFilterGain = 64 * 64;
 
 // Counts only pixels whose whole 9x9 footprint is usable iris, so no lash, glint or boundary adds to it.
 double detail_power(Image image, Image labels, Disc limbus) {
-  constexpr int kStep = kLanes<float>;
   const Plane<float> filtered(3, image.width + kStep, 0);
   float *const blurred = filtered.row(0), *const curved = filtered.row(1), *const spoilt = filtered.row(2);
   double squares = 0, pixels = 0;
   const Span rows = limbus.rows();
-  for (int y = rows.begin + kReach; y < rows.end - kReach; y += limbus.row_step()) {
+  // The response is smooth, so even rows are enough.
+  for (int y = round_up(rows.begin + kReach, 2); y < rows.end - kReach; y += 2 * limbus.row_step()) {
     const Span columns = limbus.columns(y);
     if (columns.end - columns.begin <= 2 * kReach) continue;
     for (int next = columns.begin; next < columns.end; next += kStep) {
@@ -206,12 +209,15 @@ double detail_power(Image image, Image labels, Disc limbus) {
 
 template <>
 EyeStatistics eye_statistics<kIsa>(Image image, Image labels, Ellipse pupil, Ellipse iris, Eyelids eyelids) {
-  const auto labelled = [=](Label label) { return [=](int y, int x) { return labels(y, x) == label; }; };
+  const auto is_iris = [=](int y, int x) -> i32v { return pixels_at(labels, y, x) == int{kIris}; };
+  const auto is_pupil = [=](int y, int x) -> i32v {
+    return (pixels_at(labels, y, x) == int{kPupil}) & (pixels_at(image, y, x) < kGlintLevel);
+  };
   const double dilation = __builtin_sqrt(pupil.rx * pupil.ry / (iris.rx * iris.ry));
   const Disc limbus(iris, 1, image), midway(iris, (1 + dilation) / 2, image);
   return {
-      .pupil_grey = median_between(image, nullptr, Disc(pupil, 0.8, image), kGlintLevel, labelled(kPupil)),
-      .iris_grey = median_between(image, &midway, Disc(iris, 0.9, image), kLevels, labelled(kIris)),
+      .pupil_grey = median_between(image, nullptr, Disc(pupil, 0.8, image), is_pupil),
+      .iris_grey = median_between(image, &midway, Disc(iris, 0.9, image), is_iris),
       .sclera_grey = sclera_median(image, iris, eyelids),
       .usable_pixels = count_usable(labels, limbus),
       .entropy = entropy(image),
