@@ -41,13 +41,24 @@ void even_tones(View<const uint8_t> image, View<const uint8_t> opened, View<uint
         gain * (std::pow(std::clamp((grey - black) / range, 0.0f, 1.0f) + kToe, gamma) - foot) + 0.5f;
 
   const uint8_t glint = kGlintShare * range;
+  const int width = image.width;
+  const Plane<uint8_t> peaks(image.height + 2, width + 2, 0);  // with a border of zeros
   for (int y = 0; y < image.height; ++y) {
     const uint8_t* __restrict grey = image.row(y), * __restrict floor = opened.row(y);
+    uint8_t* __restrict peak = &peaks(y + 1, 1);
+    for (int x = 0; x < width; ++x) peak[x] = grey[x] - std::min(floor[x], grey[x]);
+  }
+  for (int y = 0; y < image.height; ++y) {
+    const uint8_t* __restrict grey = image.row(y), * __restrict peak = &peaks(y + 1, 1);
+    const uint8_t* __restrict above = peak - peaks.stride, * __restrict below = peak + peaks.stride;
     uint8_t* __restrict to = out.row(y);
-    const int width = image.width;
     for (int x = 0; x < width; ++x) {
-      const uint8_t base = std::min(floor[x], grey[x]), peak = std::min<uint8_t>(grey[x] - base, glint);
-      to[x] = base + std::min<uint8_t>(peak, glint - peak);
+      // A glint's foot goes with it, or it would be left as a rim.
+      const auto tallest_of = [x](const uint8_t* row) {
+        return std::max(std::max(row[x - 1], row[x + 1]), row[x]);
+      };
+      const uint8_t tallest = std::max(std::max(tallest_of(above), tallest_of(below)), tallest_of(peak));
+      to[x] = grey[x] - peak[x] + std::min<uint8_t>(peak[x], glint - std::min(tallest, glint));
     }
     for (int x = 0; x < width; ++x) to[x] = curve[to[x]];
   }

@@ -20,6 +20,8 @@ class Daugman(Method):
 
     name: ClassVar[str] = "daugman"
     least_vote: ClassVar[float] = -1
+    chance_radius: ClassVar[float] = 6
+    least_merit: ClassVar[float] = 0.3
 
     proposals: int = 4
     """Circles tried for each border."""

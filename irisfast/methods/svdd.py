@@ -34,6 +34,8 @@ class Svdd(Method):
 @dataclass(frozen=True)
 class _BorderMaps:
     least_vote: ClassVar[float] = 0  # only pixels inside the sphere vote
+    chance_radius: ClassVar[float] = 8
+    least_merit: ClassVar[float] = -0.2
 
     classifiers: Classifiers
     proposals: int

@@ -18,6 +18,8 @@ class Wildes(Method):
 
     name: ClassVar[str] = "wildes"
     least_vote: ClassVar[float] = 0
+    chance_radius: ClassVar[float] = 5
+    least_merit: ClassVar[float] = 0.02
 
     proposals: int = 4
     """Circles tried for each border."""

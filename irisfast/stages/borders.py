@@ -28,27 +28,23 @@ class Border:
     reach: float  # how far its centre may lie from the other border's, as a share of its radius
     side_bias: float  # the share of its weight that its top and bottom lose, as lids hide them
     lopsided_cost: float  # of votes that come from the left or the right alone
-    firmness: float  # multiplies its costs in the close view
 
 
-PUPIL = Border(
-    "pupil", radii=(3, 56), rays=40, step=0.06, reach=0.45, side_bias=0.1, lopsided_cost=0.3, firmness=2
-)
-LIMBUS = Border(
-    "limbus", radii=(8, 100), rays=56, step=0.035, reach=0.18, side_bias=0.75, lopsided_cost=0.3, firmness=1
-)
+PUPIL = Border("pupil", radii=(3, 56), rays=40, step=0.06, reach=0.45, side_bias=0.1, lopsided_cost=0.3)
+LIMBUS = Border("limbus", radii=(8, 100), rays=56, step=0.035, reach=0.18, side_bias=0.75, lopsided_cost=0.3)
 
 # The pupil's radius over the limbus's.
-LEAST_DILATION, USUAL_DILATION, MOST_DILATION = 0.14, 0.35, 0.78
+LEAST_DILATION, USUAL_DILATION, MOST_DILATION = 0.14, 0.34, 0.78
 # Costs are in mean votes, for each squared unit of departure from the usual eye.
 DILATION_COST = 0.2  # of the dilation's logarithm
 OFF_CENTRE_COST = 5.0  # of the distance between the centres, in limbus radii
 SHAPE_COST = 1.2  # of the logarithm of an ellipse's aspect
+FAINT_RISE, FAINT_FIRMNESS = 20, 8  # the rise in grey of a faint pupil; what an unseen one adds
 SHARED_SHAPE = 0.7  # a turned eye squeezes both borders: this much of the pupil's shape is expected
 
 # Choosing among pairs. Two fair borders are better than one plain border, an iris is of one grey all
-# round, and chance offers many small circles.
-LIMBUS_WEIGHT, BOTH_WEIGHT, UNEVEN_COST, CHANCE_RADIUS = 1.4, 0.8, 2.0, 5.0
+# round, and a wide search for the partner finds a far one by chance.
+LIMBUS_WEIGHT, BOTH_WEIGHT, UNEVEN_COST, NARROW_COST = 1.4, 0.7, 1.2, 0.14
 RING_SAMPLES, RING_TOP = 24, slice(14, 23)  # the top may be under a lid
 
 SAME_SHARE = 0.1  # of the radius: a proposal this near to a border in hand adds nothing
@@ -60,6 +56,10 @@ class Evidence(Protocol):
     """A method's way of telling a border."""
 
     least_vote: ClassVar[float]
+    chance_radius: ClassVar[float]
+    """Chance offers many small circles: a limbus of this radius loses a merit of 1."""
+    least_merit: ClassVar[float]
+    """Of a pair of borders that may be an eye. A plain eye has about 1."""
 
     def propose(self, image: Bytes, border: Border) -> Floats:
         """Likely circles in a whole view, as rows that start with x, y and radius."""
@@ -79,11 +79,20 @@ def find_borders(grey: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
     pupil, iris = map(whole.window.ellipse_to_input, _best_pair(whole.even, evidence))
     close = close_view(grey, iris)
     pupil, iris = map(close.window.inverse().ellipse_to_input, (pupil, iris))
-    search = _Search(close.even, evidence, close=True)
-    pupil = search.again(PUPIL, search.partner(PUPIL, iris).ellipse, other=iris).ellipse
+    search = _Search(close.even, evidence)
+    firm = _Search(close.even, evidence, _firmness(close.even, search.partner(PUPIL, iris).ellipse))
+    pupil = firm.again(PUPIL, firm.partner(PUPIL, iris).ellipse, other=iris).ellipse
     iris = search.again(LIMBUS, iris, other=pupil).ellipse
-    pupil = search.again(PUPIL, pupil, other=iris).ellipse
+    pupil = firm.again(PUPIL, pupil, other=iris).ellipse
     return close.window.ellipse_to_input(pupil), close.window.ellipse_to_input(iris)
+
+
+def _firmness(image: Bytes, pupil: Ellipse) -> float:
+    """The fainter the pupil, the nearer it is held to the usual size: shading can pass for it."""
+    inner, outer = (Ellipse(pupil.x, pupil.y, share * pupil.rx, share * pupil.rx) for share in (0.6, 1.4))
+    inside, outside = map(sum, kernels.unwrap(image, inner, outer, (2, RING_SAMPLES)).tolist())
+    rise: float = max(outside - inside, 0) / RING_SAMPLES
+    return 1 + FAINT_FIRMNESS / (1 + (rise / FAINT_RISE) ** 2)
 
 
 def _best_pair(image: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
@@ -97,9 +106,10 @@ def _best_pair(image: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
             first = search.again(border, proposal)
             second = search.partner(other, first.ellipse)
             pairs.append((first, second) if border is PUPIL else (second, first))
-    if not pairs:
-        raise IrisNotFoundError("no eye: nothing in the picture is round")
-    pupil, iris = max(pairs, key=lambda pair: _merit(image, *pair))
+    merits = [_merit(image, *pair, evidence.chance_radius) for pair in pairs]
+    if max(merits, default=-math.inf) < evidence.least_merit:
+        raise IrisNotFoundError("no eye, or a closed one: nothing has the borders of a pupil and an iris")
+    pupil, iris = pairs[merits.index(max(merits))]
     return pupil.ellipse, iris.ellipse
 
 
@@ -107,14 +117,19 @@ def _same(a: Ellipse, b: Ellipse) -> bool:
     return math.hypot(a.x - b.x, a.y - b.y) + abs(a.rx - b.rx) < SAME_SHARE * a.rx
 
 
-def _merit(image: Bytes, pupil: Found, iris: Found) -> float:
+def _merit(image: Bytes, pupil: Found, iris: Found, chance_radius: float) -> float:
     both = max(pupil.score, 0) * max(iris.score, 0)
     votes = pupil.score + LIMBUS_WEIGHT * iris.score + BOTH_WEIGHT * both
-    ring = kernels.unwrap(image, pupil.ellipse, iris.ellipse, (1, RING_SAMPLES))[0].tolist()
+    inner, _, middle, *_ = kernels.unwrap(image, pupil.ellipse, iris.ellipse, (5, RING_SAMPLES)).tolist()
+    narrow = math.log(USUAL_DILATION * iris.ellipse.radius / pupil.ellipse.radius)
+    doubts = UNEVEN_COST * (_unevenness(inner) + _unevenness(middle)) + NARROW_COST * narrow
+    return votes - doubts - (chance_radius / iris.ellipse.radius) ** 2
+
+
+def _unevenness(ring: list[int]) -> float:
     del ring[RING_TOP]
-    middle = sorted(ring)[len(ring) // 2]
-    unevenness = sum(abs(grey - middle) for grey in ring) / (255 * len(ring))
-    return votes - UNEVEN_COST * unevenness - CHANCE_RADIUS / iris.ellipse.radius
+    usual = sorted(ring)[len(ring) // 2]
+    return sum(abs(grey - usual) for grey in ring) / (255 * len(ring))
 
 
 def polar_grid(
@@ -132,7 +147,7 @@ def polar_grid(
 class _Search:
     image: Bytes
     evidence: Evidence
-    close: bool = False
+    firmness: float = 1  # multiplies the cost of an unusual dilation
 
     def again(self, border: Border, last: Ellipse, other: Ellipse | None = None) -> Found:
         """The border near an estimate. Given the `other` border, it may become an ellipse."""
@@ -161,7 +176,6 @@ class _Search:
         grid, shape = polar_grid(border, centre.x, centre.y, radii)
         votes = self.evidence.votes(kernels.polar_sheet(self.image, grid, shape), border)
         partner = other or centre
-        firmness = 0 if other is None else border.firmness if self.close else 1
         usual = partner.radius * (USUAL_DILATION if border is PUPIL else 1 / USUAL_DILATION)
         longer = (partner.rx / partner.ry) ** (SHARED_SHAPE / 2)
         ellipse, score = kernels.polar_hough(
@@ -173,9 +187,9 @@ class _Search:
             Ellipse(partner.x, partner.y, usual * longer, usual / longer, partner.angle),
             least_vote=self.evidence.least_vote,
             side_bias=border.side_bias,
-            centre_cost=OFF_CENTRE_COST * firmness,
+            centre_cost=OFF_CENTRE_COST if other else 0,
             unit=partner.radius,
-            radius_cost=DILATION_COST * firmness,
+            radius_cost=DILATION_COST * self.firmness if other else 0,
             shape_cost=shape_cost,
             lopsided_cost=border.lopsided_cost,
         )

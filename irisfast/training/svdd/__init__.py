@@ -43,7 +43,7 @@ def train(
     pixels = _gather(samples, eyes, rng, progress)
     classifiers: Classifiers = {}
     for (border, frame), (on, off) in tqdm(pixels.items(), "Fitting", disable=not progress):
-        classifiers[border, frame] = fit_classifier(on, off, *SIZES[frame], seed)
+        classifiers[border, frame] = fit_classifier(on, off, *SIZES[frame])
     to_model(classifiers).save(out)
 
 

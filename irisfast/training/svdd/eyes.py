@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from irisfast import kernels
-from irisfast.arrays import Bytes, Mask
+from irisfast.arrays import Bytes, Floats, Mask
 from irisfast.datasets import Sample
 from irisfast.errors import DataError
 from irisfast.image import as_grey
@@ -52,7 +52,7 @@ def rendered_eye(rng: np.random.Generator) -> Eye:
 
 
 def as_other_camera(eye: Eye, rng: np.random.Generator) -> Eye:
-    """The same eye with another size in the frame, tone curve, focus and noise."""
+    """The same eye with another size in the frame, tone curve, light, focus and noise."""
     if eye.limbus and rng.random() < 0.4:
         eye = _shrunk(eye, eye.limbus.radius, rng)
     radius = eye.limbus.radius if eye.limbus else min(eye.grey.shape) / 4
@@ -63,9 +63,22 @@ def as_other_camera(eye: Eye, rng: np.random.Generator) -> Eye:
         )
     tones = rng.uniform(100, 280) * (np.arange(256, dtype=np.float32) / 255) ** math.exp(rng.normal(0, 0.3))
     pixels = tones[grey]
+    if eye.limbus and rng.random() < 0.4:
+        pixels *= _socket_shade(grey.shape, eye.limbus, rng)
     if rng.random() < 0.3:
         pixels += rng.uniform(0, 4) * rng.standard_normal(grey.shape, np.float32)
     return replace(eye, grey=pixels.clip(0, 255).astype(np.uint8))
+
+
+def _socket_shade(shape: tuple[int, ...], limbus: Ellipse, rng: np.random.Generator) -> Floats:
+    """The shadow of the eye's socket, whose soft rim must not pass for a limbus."""
+    centre = rng.normal((limbus.y, limbus.x), 0.3 * limbus.radius)
+    reach = limbus.radius * rng.uniform(2.5, 5) * np.exp(rng.normal(0, 0.15, 2))
+    down, across = (
+        np.float32((np.arange(n) - c) / r) ** 2 for n, c, r in zip(shape, centre, reach, strict=True)
+    )
+    shade: Floats = 1 - rng.uniform(0.2, 0.6) / (1 + np.add.outer(down, across) ** rng.uniform(1.5, 4))
+    return shade
 
 
 def _shrunk(eye: Eye, radius: float, rng: np.random.Generator) -> Eye:

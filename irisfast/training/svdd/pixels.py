@@ -52,7 +52,7 @@ class _Truth:
         """Whether points on the border are clear of the lids."""
         e, opening, window = self.ellipse, self.eye.opening, self.view.window
         if opening is None:
-            return (abs(y - e.y) < 0.5 * e.radius) | (self.border is PUPIL)
+            return np.less(abs(y - e.y), 0.5 * e.radius if self.border is LIMBUS else np.inf)
         inwards = 1.1 if self.border is PUPIL else 0.94  # just into the iris
         rows = (window.y + window.step * (e.y + inwards * (y - e.y))).round().astype(int)
         columns = (window.x + window.step * (e.x + inwards * (x - e.x))).round().astype(int)
@@ -97,6 +97,9 @@ def _picture_pixels(truth: _Truth, edges: Doubles, features: Floats) -> tuple[Fl
 def _decoy_pixels(truth: _Truth, rng: np.random.Generator) -> Floats:
     """From around a circle that is not the border, but that a plain search would propose."""
     e = truth.ellipse
+    if truth.border is LIMBUS and rng.random() < 0.5:  # as if the iris were a pupil
+        _, off = _sheet_pixels(truth, e.x, e.y, (1.5 * e.radius, 6 * e.radius))
+        return _some(off[off[:, W10] > LEAST_RISE * RAMP_MOMENT], OTHER_PIXELS // 2, rng)
     proposals = Daugman().propose(truth.view.even, truth.border)
     for x, y, radius, _ in rng.permutation(proposals).tolist():
         if math.hypot(x - e.x, y - e.y) + abs(radius - e.radius) > e.radius / 2:

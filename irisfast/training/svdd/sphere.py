@@ -1,6 +1,9 @@
 """Fits one border's classifier: an SVDD, reduced to a few vectors and tightened by other pixels."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.cluster import KMeans
@@ -8,6 +11,8 @@ from sklearn.cluster import KMeans
 from irisfast.arrays import Doubles, Floats
 from irisfast.stages.border_classifier import BorderClassifier
 from irisfast.svdd import SVDD
+
+Reals: TypeAlias = NDArray[np.floating[Any]]
 
 NU = 0.3
 GAMMA = 0.05  # on whitened features
@@ -20,9 +25,7 @@ FULL_DEPTH = 5.0
 RIDGE = 2e-6  # on the multipliers: keeps the sphere smooth
 
 
-def fit_classifier(
-    borders: Floats, others: Floats, vectors: int, dimensions: int, seed: int
-) -> BorderClassifier:
+def fit_classifier(borders: Floats, others: Floats, vectors: int, dimensions: int) -> BorderClassifier:
     """`borders` and `others` are rows of features, in random order."""
     rows = np.concatenate([borders, others])
     rows = np.sign(rows) * np.sqrt(abs(rows))
@@ -32,7 +35,7 @@ def fit_classifier(
 
     scaling = np.sqrt(GAMMA) * np.eye(dimensions, rows.shape[1])
     described = SVDD(nu=NU, gamma=1).fit(rows[: min(len(borders), SOLVER_ROWS)] @ scaling.T)
-    centres, multipliers = _reduce(described, vectors, seed)
+    centres, multipliers = _reduce(described, vectors)
     # The same sphere, measured in log odds.
     weights = multipliers * -FAR_DEPTH / (multipliers @ _kernel(centres, described.support_vectors_)).mean()
     scaling, centres, weights = _tighten(rows, len(borders), scaling, centres, weights)
@@ -56,19 +59,19 @@ def _whitening(centred: Floats) -> Doubles:
     return whitening
 
 
-def _kernel(a: Doubles, b: Doubles) -> Doubles:
+def _kernel(a: Reals, b: Reals) -> Reals:
     power = a @ (2 * b.T)
     power -= (a * a).sum(1)[:, None]
     power -= (b * b).sum(1)
-    values: Doubles = np.exp(np.maximum(power, -60, out=power), out=power)  # subnormals are slow
+    values: Reals = np.exp(np.maximum(power, -60, out=power), out=power)  # subnormals are slow
     return values
 
 
-def _reduce(described: SVDD, count: int, seed: int) -> tuple[Doubles, Doubles]:
+def _reduce(described: SVDD, count: int) -> tuple[Doubles, Doubles]:
     """A reduced set: a few vectors whose weighted sum in feature space is nearest to the centre."""
     support, alpha = described.support_vectors_, described.alpha_
     count = min(count, len(np.unique(support, axis=0)))
-    centres = KMeans(count, n_init=1, random_state=seed).fit(support, sample_weight=alpha).cluster_centers_
+    centres = KMeans(count, n_init=1, random_state=0).fit(support, sample_weight=alpha).cluster_centers_
     gram = _kernel(centres, centres) + 1e-2 * np.eye(count)
     return centres, np.linalg.solve(gram, _kernel(centres, support) @ alpha)
 
