@@ -10,6 +10,7 @@ from irisfast.model_file import Model
 from irisfast.results import Segmentation
 from irisfast.stages.borders import PUPIL, Border, find_borders
 from irisfast.stages.closeup import EyelashCut, finish
+from irisfast.stages.pairs import Judge
 
 BORDER_WIDTH = 4  # in the columns of a polar sheet
 
@@ -20,10 +21,11 @@ class Daugman(Method):
 
     name: ClassVar[str] = "daugman"
     least_vote: ClassVar[float] = -1
-    chance_radius: ClassVar[float] = 6
-    least_merit: ClassVar[float] = 0.3
+    judge: ClassVar[Judge] = Judge(
+        pupil=0.85, both=0.25, uneven=0.8, light=0, wide=0.04, chance_radius=3, least_merit=0.25
+    )
 
-    proposals: int = 4
+    proposals: int = 8
     """Circles tried for each border."""
     pupil_contrast: int = 40
     """A rise in grey across the pupil's border that is beyond doubt. More counts for little more."""

@@ -11,6 +11,7 @@ from irisfast.results import Segmentation
 from irisfast.stages.border_classifier import Classifiers, from_model
 from irisfast.stages.borders import Border, find_borders
 from irisfast.stages.closeup import EyelashCut, finish
+from irisfast.stages.pairs import Judge
 
 FLAT = 2.0  # a gradient, in greys a pixel, too faint to give a vote its direction
 
@@ -34,8 +35,9 @@ class Svdd(Method):
 @dataclass(frozen=True)
 class _BorderMaps:
     least_vote: ClassVar[float] = 0  # only pixels inside the sphere vote
-    chance_radius: ClassVar[float] = 8
-    least_merit: ClassVar[float] = -0.2
+    judge: ClassVar[Judge] = Judge(
+        pupil=0.6, both=0.45, uneven=0.7, light=0.3, wide=0.11, chance_radius=5.5, least_merit=0.1
+    )
 
     classifiers: Classifiers
     proposals: int

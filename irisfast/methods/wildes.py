@@ -10,6 +10,7 @@ from irisfast.model_file import Model
 from irisfast.results import Segmentation
 from irisfast.stages.borders import PUPIL, Border, find_borders
 from irisfast.stages.closeup import EyelashCut, finish
+from irisfast.stages.pairs import Judge
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,9 @@ class Wildes(Method):
 
     name: ClassVar[str] = "wildes"
     least_vote: ClassVar[float] = 0
-    chance_radius: ClassVar[float] = 5
-    least_merit: ClassVar[float] = 0.02
+    judge: ClassVar[Judge] = Judge(
+        pupil=1.05, both=0.35, uneven=0.65, light=0, wide=0.04, chance_radius=3, least_merit=0.1
+    )
 
     proposals: int = 4
     """Circles tried for each border."""

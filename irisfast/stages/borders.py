@@ -8,12 +8,20 @@ in infrared and the limbus in visible light.
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar, Protocol
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Floats
-from irisfast.errors import IrisNotFoundError
 from irisfast.shapes import Ellipse
+from irisfast.stages.pairs import (
+    LEAST_DILATION,
+    MOST_DILATION,
+    RING_SAMPLES,
+    USUAL_DILATION,
+    Found,
+    Judge,
+    Pair,
+)
 from irisfast.stages.views import close_view, whole_view
 
 
@@ -33,19 +41,12 @@ class Border:
 PUPIL = Border("pupil", radii=(3, 56), rays=40, step=0.06, reach=0.45, side_bias=0.1, lopsided_cost=0.3)
 LIMBUS = Border("limbus", radii=(8, 100), rays=56, step=0.035, reach=0.18, side_bias=0.75, lopsided_cost=0.3)
 
-# The pupil's radius over the limbus's.
-LEAST_DILATION, USUAL_DILATION, MOST_DILATION = 0.14, 0.34, 0.78
 # Costs are in mean votes, for each squared unit of departure from the usual eye.
 DILATION_COST = 0.2  # of the dilation's logarithm
 OFF_CENTRE_COST = 5.0  # of the distance between the centres, in limbus radii
 SHAPE_COST = 1.2  # of the logarithm of an ellipse's aspect
 FAINT_RISE, FAINT_FIRMNESS = 20, 8  # the rise in grey of a faint pupil; what an unseen one adds
 SHARED_SHAPE = 0.7  # a turned eye squeezes both borders: this much of the pupil's shape is expected
-
-# Choosing among pairs. Two fair borders are better than one plain border, an iris is of one grey all
-# round, and a wide search for the partner finds a far one by chance.
-LIMBUS_WEIGHT, BOTH_WEIGHT, UNEVEN_COST, NARROW_COST = 1.4, 0.7, 1.2, 0.14
-RING_SAMPLES, RING_TOP = 24, slice(14, 23)  # the top may be under a lid
 
 SAME_SHARE = 0.1  # of the radius: a proposal this near to a border in hand adds nothing
 NEAR_RATIO, NEAR_REACH = 1.25, 0.2  # a border that is found again keeps within these of its estimate
@@ -56,21 +57,13 @@ class Evidence(Protocol):
     """A method's way of telling a border."""
 
     least_vote: ClassVar[float]
-    chance_radius: ClassVar[float]
-    """Chance offers many small circles: a limbus of this radius loses a merit of 1."""
-    least_merit: ClassVar[float]
-    """Of a pair of borders that may be an eye. A plain eye has about 1."""
+    judge: ClassVar[Judge]
 
     def propose(self, image: Bytes, border: Border) -> Floats:
         """Likely circles in a whole view, as rows that start with x, y and radius."""
 
     def votes(self, sheet: Bytes, border: Border) -> Floats:
         """How much each cell of a polar sheet looks like the border, up to 1."""
-
-
-class Found(NamedTuple):
-    ellipse: Ellipse
-    score: float
 
 
 def find_borders(grey: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
@@ -97,7 +90,7 @@ def _firmness(image: Bytes, pupil: Ellipse) -> float:
 
 def _best_pair(image: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
     search = _Search(image, evidence)
-    pairs: list[tuple[Found, Found]] = []
+    pairs: list[Pair] = []
     for border, other in (PUPIL, LIMBUS), (LIMBUS, PUPIL):
         for x, y, radius, *_ in evidence.propose(image, border).tolist():
             proposal = Ellipse(x, y, radius, radius)
@@ -105,31 +98,13 @@ def _best_pair(image: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
                 continue
             first = search.again(border, proposal)
             second = search.partner(other, first.ellipse)
-            pairs.append((first, second) if border is PUPIL else (second, first))
-    merits = [_merit(image, *pair, evidence.chance_radius) for pair in pairs]
-    if max(merits, default=-math.inf) < evidence.least_merit:
-        raise IrisNotFoundError("no eye, or a closed one: nothing has the borders of a pupil and an iris")
-    pupil, iris = pairs[merits.index(max(merits))]
+            pairs.append(Pair(first, second) if border is PUPIL else Pair(second, first))
+    pupil, iris = evidence.judge.choose(image, pairs)
     return pupil.ellipse, iris.ellipse
 
 
 def _same(a: Ellipse, b: Ellipse) -> bool:
     return math.hypot(a.x - b.x, a.y - b.y) + abs(a.rx - b.rx) < SAME_SHARE * a.rx
-
-
-def _merit(image: Bytes, pupil: Found, iris: Found, chance_radius: float) -> float:
-    both = max(pupil.score, 0) * max(iris.score, 0)
-    votes = pupil.score + LIMBUS_WEIGHT * iris.score + BOTH_WEIGHT * both
-    inner, _, middle, *_ = kernels.unwrap(image, pupil.ellipse, iris.ellipse, (5, RING_SAMPLES)).tolist()
-    narrow = math.log(USUAL_DILATION * iris.ellipse.radius / pupil.ellipse.radius)
-    doubts = UNEVEN_COST * (_unevenness(inner) + _unevenness(middle)) + NARROW_COST * narrow
-    return votes - doubts - (chance_radius / iris.ellipse.radius) ** 2
-
-
-def _unevenness(ring: list[int]) -> float:
-    del ring[RING_TOP]
-    usual = sorted(ring)[len(ring) // 2]
-    return sum(abs(grey - usual) for grey in ring) / (255 * len(ring))
 
 
 def polar_grid(

@@ -46,13 +46,15 @@ class _Truth:
 
     def in_frame(self, x: Doubles, y: Doubles) -> Mask:
         height, width = self.view.even.shape
-        return (x >= 0) & (y >= 0) & (x <= width - 1) & (y <= height - 1)
+        inside: Mask = (x >= 0) & (y >= 0) & (x <= width - 1) & (y <= height - 1)
+        return inside
 
     def in_view(self, x: Doubles, y: Doubles) -> Mask:
         """Whether points on the border are clear of the lids."""
         e, opening, window = self.ellipse, self.eye.opening, self.view.window
         if opening is None:
-            return np.less(abs(y - e.y), 0.5 * e.radius if self.border is LIMBUS else np.inf)
+            near_middle: Mask = abs(y - e.y) < (0.5 * e.radius if self.border is LIMBUS else np.inf)
+            return near_middle
         inwards = 1.1 if self.border is PUPIL else 0.94  # just into the iris
         rows = (window.y + window.step * (e.y + inwards * (y - e.y))).round().astype(int)
         columns = (window.x + window.step * (e.x + inwards * (x - e.x))).round().astype(int)
