@@ -22,6 +22,7 @@ ON_BORDER, OFF_BORDER = 0.6, 2.0
 BORDER_PIXELS, OTHER_PIXELS = 8, 16  # kept from each view or sheet
 # The mean gradient across a true border is at least this. Some sets guess at pupils they cannot see.
 LEAST_RISE = 1.0
+DECOYS = 4  # the best few circles of a plain search
 W10 = 9  # its place among the features
 RAMP_MOMENT = (2 * MOMENT_RADIUS + 1) * sum(i * i for i in range(-MOMENT_RADIUS, MOMENT_RADIUS + 1))
 
@@ -102,7 +103,7 @@ def _decoy_pixels(truth: _Truth, rng: np.random.Generator) -> Floats:
     if truth.border is LIMBUS and rng.random() < 0.5:  # as if the iris were a pupil
         _, off = _sheet_pixels(truth, e.x, e.y, (1.5 * e.radius, 6 * e.radius))
         return _some(off[off[:, W10] > LEAST_RISE * RAMP_MOMENT], OTHER_PIXELS // 2, rng)
-    proposals = Daugman().propose(truth.view.even, truth.border)
+    proposals = Daugman(proposals=DECOYS).propose(truth.view.even, truth.border)
     for x, y, radius, _ in rng.permutation(proposals).tolist():
         if math.hypot(x - e.x, y - e.y) + abs(radius - e.radius) > e.radius / 2:
             _, off = _sheet_pixels(truth, x, y, (radius / NEAR_RATIO, radius * NEAR_RATIO))
