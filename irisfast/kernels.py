@@ -2,7 +2,6 @@
 
 from irisfast._core.circles import (
     edge_points,
-    even_tones,
     hough_accumulator,
     hough_circles,
     integro_differential,
@@ -16,6 +15,7 @@ from irisfast._core.filters import (
     closing,
     dilate,
     erode,
+    even_tones,
     fill_specular,
     gradient_covariance,
     gradient_magnitude,

@@ -108,5 +108,5 @@ def test_bad_arguments_name_the_cause(eye):
         normalize(eye.image[:200], eye.truth)
     with pytest.raises(ArgumentError, match="number of rows"):
         normalize(eye.image, eye.truth, (0, 512))
-    with pytest.raises(ArgumentError, match="same shape"):
+    with pytest.raises(ArgumentError, match="labels must have the shape of image"):
         kernels.rubber_sheet(eye.image, eye.image[1:], eye.truth.pupil, eye.truth.iris, (8, 8))

@@ -5,6 +5,7 @@ find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core NO_EXTRAS
   module.cpp
   arguments.cpp
+  points.cpp
   c_api.cpp
   filters.cpp
   potts.cpp

@@ -5,8 +5,6 @@
 namespace irisfast::bindings {
 namespace {
 
-// Far outside any image, yet small enough for float arithmetic and conversion to int.
-constexpr double kFarthest = 1e7;
 constexpr double kSmallest = 1e-3;
 
 std::string text(py::handle value) { return py::str(value); }
@@ -19,10 +17,10 @@ py::object attribute(py::handle value, const char* type, const char* name) {
   return found;
 }
 
-double field(py::handle value, const char* type, const char* name, double low = -kFarthest) {
+double field(py::handle value, const char* type, const char* name, double low = -kFarthestPoint) {
   const double number = py::float_(attribute(value, type, name));
-  if (!(number >= low && number <= kFarthest)) {
-    require_between(number, low, kFarthest, (std::string(type) + "." + name).c_str());
+  if (!(number >= low && number <= kFarthestPoint)) {
+    require_between(number, low, kFarthestPoint, (std::string(type) + "." + name).c_str());
   }
   return number;
 }

@@ -5,6 +5,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ using namespace py::literals;
 
 // Keeps every index and pixel count of a plane well inside an int.
 inline constexpr py::ssize_t kMaxElements = py::ssize_t{1} << 29;
+
+// Far outside any image, yet small enough for float arithmetic and conversion to int.
+inline constexpr double kFarthestPoint = 1e7;
 
 void require(bool holds, const std::string& message);
 
@@ -44,6 +48,14 @@ class Input {
  private:
   py::array array_;
 };
+
+// A second plane, which must have the shape of `image`.
+template <class T = std::uint8_t, class Pixel>
+Input<T> shaped_like(const Input<Pixel>& image, py::handle value, const char* name) {
+  const Input<T> plane(value, name);
+  if (plane.shape(0) == image.shape(0) && plane.shape(1) == image.shape(1)) return plane;
+  throw std::invalid_argument(std::string(name) + " must have the shape of image");
+}
 
 // A new, uninitialised result. `Stored` is NumPy's type where it differs: Output<uint8_t, bool>.
 template <class T, class Stored = T>

@@ -3,7 +3,6 @@
 #include "bindings/arguments.hpp"
 #include "circles/integro_differential.hpp"
 #include "circles/polar.hpp"
-#include "imgproc/tones.hpp"
 
 namespace irisfast::bindings {
 namespace {
@@ -78,11 +77,8 @@ void bind_hough(py::module_ module) {
         require_between(side_bias, 0, 1, "side_bias");
         EdgeOptions options{static_cast<float>(threshold), static_cast<float>(side_bias), {}};
         std::optional<Input<float>> map;
-        if (!weights.is_none()) {
-          options.weights = map.emplace(weights, "weights").view();
-          require(map->shape(0) == in.shape(0) && map->shape(1) == in.shape(1),
-                  "weights must have the image's shape");
-        }
+        if (!weights.is_none())
+          options.weights = map.emplace(shaped_like<float>(in, weights, "weights")).view();
         const Plane<float> room(kEdgeRows, in.size());
         const int count =
             without_gil([&] { return IRISFAST_DISPATCH(edge_points)(in.view(), options, room); });
@@ -214,18 +210,6 @@ void bind_circles(py::module_ module) {
   bind_hough(module);
   bind_integro_differential(module);
   bind_polar(module);
-  module.def(
-      "even_tones",
-      [](py::object image, py::object opened) {
-        const Input<uint8_t> in(image, "image"), floor(opened, "opened");
-        require(floor.shape(0) == in.shape(0) && floor.shape(1) == in.shape(1),
-                "opened must have the image's shape");
-        const Output<uint8_t> out(in.shape(0), in.shape(1));
-        without_gil([&] { even_tones(in.view(), floor.view(), out.view); });
-        return out.array;
-      },
-      "image"_a, "opened"_a,
-      "A uint8 image with its glints sunk to its grey opening and its greys stretched.");
 }
 
 }  // namespace irisfast::bindings

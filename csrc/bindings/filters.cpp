@@ -3,6 +3,7 @@
 #include "bindings/arguments.hpp"
 #include "imgproc/specular.hpp"
 #include "imgproc/texture.hpp"
+#include "imgproc/tones.hpp"
 
 namespace irisfast::bindings {
 namespace {
@@ -136,9 +137,7 @@ void bind_specular(py::module_& module) {
       "fill_specular",
       [](py::object image, py::object mask) {
         const auto in = picture<uint8_t>(image, "image");
-        const Input<uint8_t> hidden(mask, "mask");
-        require(hidden.shape(0) == in.shape(0) && hidden.shape(1) == in.shape(1),
-                "mask must have the shape of image");
+        const auto hidden = shaped_like(in, mask, "mask");
         const Output<uint8_t> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(fill_specular)(in.view(), hidden.view(), out.view); });
         return out.array;
@@ -163,6 +162,19 @@ void bind_specular(py::module_& module) {
       "Fill the pixels within `grow` of one brighter than `threshold`: (filled, mask).");
 }
 
+void bind_tones(py::module_& module) {
+  module.def(
+      "even_tones",
+      [](py::object image, py::object opened) {
+        const Input<uint8_t> in(image, "image"), floor = shaped_like(in, opened, "opened");
+        const Output<uint8_t> out(in.shape(0), in.shape(1));
+        without_gil([&] { even_tones(in.view(), floor.view(), out.view); });
+        return out.array;
+      },
+      "image"_a, "opened"_a,
+      "A uint8 image with its glints sunk to its grey opening and its greys stretched.");
+}
+
 void bind_morphology(py::module_& module, const char* name, Morphology operation, const char* summary) {
   module.def(
       name,
@@ -182,6 +194,7 @@ void bind_morphology(py::module_& module, const char* name, Morphology operation
 void bind_filters(py::module_ module) {
   bind_texture(module);
   bind_specular(module);
+  bind_tones(module);
   bind_morphology(module, "dilate", Morphology::dilate, "The maximum over a disc or a rectangle.");
   bind_morphology(module, "erode", Morphology::erode, "The minimum over a disc or a rectangle.");
   bind_morphology(module, "opening", Morphology::open, "Erode, then dilate: removes small bright things.");

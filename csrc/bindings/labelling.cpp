@@ -1,5 +1,3 @@
-#include <pybind11/operators.h>
-
 #include "bindings/arguments.hpp"
 #include "labelling/energy.hpp"
 #include "labelling/lids.hpp"
@@ -9,15 +7,6 @@ namespace {
 
 using std::int32_t;
 using std::uint8_t;
-
-// A second image of the same shape as the first.
-template <class T>
-Input<uint8_t> matching(const Input<T>& first, py::handle value, const char* name) {
-  const Input<uint8_t> second(value, name);
-  require(second.shape(0) == first.shape(0) && second.shape(1) == first.shape(1),
-          std::string(name) + " must have the image's shape");
-  return second;
-}
 
 // Runs kernel(view) on new costs, which it sees as rows of width * labels.
 template <class T, class Kernel>
@@ -47,7 +36,7 @@ void bind_levels(py::module_ module) {
              return without_gil([&] { return measure_levels(in.view(), pupil, iris); });
            }),
            "image"_a, "pupil"_a, "iris"_a)
-      .def(py::self == py::self)
+
       .def_readonly("pupil_level", &EyeLevels::pupil_level)
       .def_property_readonly(
           "iris_levels",
@@ -68,7 +57,7 @@ void bind_labelling(py::module_ module) {
   module.def(
       "find_glints",
       [](py::object image, py::object opened, const EyeLevels& levels) {
-        const Input<uint8_t> in(image, "image"), floor = matching(in, opened, "opened");
+        const Input<uint8_t> in(image, "image"), floor = shaped_like(in, opened, "opened");
         const Output<uint8_t, bool> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(find_glints)(in.view(), floor.view(), levels, out.view); });
         return out.array;
@@ -79,7 +68,7 @@ void bind_labelling(py::module_ module) {
   module.def(
       "dark_strokes",
       [](py::object image, py::object closed, const EyeLevels& levels) {
-        const Input<uint8_t> in(image, "image"), ceiling = matching(in, closed, "closed");
+        const Input<uint8_t> in(image, "image"), ceiling = shaped_like(in, closed, "closed");
         const Output<uint8_t> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(dark_strokes)(in.view(), ceiling.view(), levels, out.view); });
         return out.array;
@@ -101,7 +90,7 @@ void bind_labelling(py::module_ module) {
   module.def(
       "region_costs",
       [](py::object image, py::object eyelashes, const EyeLevels& levels) {
-        const Input<uint8_t> in(image, "image"), hidden = matching(in, eyelashes, "eyelashes");
+        const Input<uint8_t> in(image, "image"), hidden = shaped_like(in, eyelashes, "eyelashes");
         return costs_for(in, 3, [&](View<int32_t> out) {
           IRISFAST_DISPATCH(region_costs)(in.view(), hidden.view(), levels, out);
         });
@@ -131,7 +120,7 @@ void bind_labelling(py::module_ module) {
   module.def(
       "find_lids",
       [](py::object image, py::object labels, const EyeLevels& levels) {
-        const Input<uint8_t> in(image, "image"), regions = matching(in, labels, "labels");
+        const Input<uint8_t> in(image, "image"), regions = shaped_like(in, labels, "labels");
         require(in.shape(0) <= kLongestSide && in.shape(1) <= kLongestSide,
                 "image must be a close-up, at most " + std::to_string(kLongestSide) + " pixels each way");
         return without_gil([&] { return IRISFAST_DISPATCH(find_lids)(in.view(), regions.view(), levels); });

@@ -12,9 +12,8 @@ using Pair = std::pair<double, double>;
 namespace {
 
 Point to_point(Pair xy, const char* name) {
-  constexpr double kFarthest = 1e7;
-  require_between(xy.first, -kFarthest, kFarthest, name);
-  require_between(xy.second, -kFarthest, kFarthest, name);
+  require_between(xy.first, -kFarthestPoint, kFarthestPoint, name);
+  require_between(xy.second, -kFarthestPoint, kFarthestPoint, name);
   return {xy.first, xy.second};
 }
 

@@ -10,15 +10,6 @@ using std::uint8_t;
 // Far above any matcher's sheet, and low enough that a mistaken shape is refused before it fills memory.
 constexpr py::ssize_t kMaxSheetSide = 8192;
 
-struct LabelledImage {
-  LabelledImage(py::handle image, py::handle labels) : grey(image, "image"), classes(labels, "labels") {
-    require(grey.shape(0) == classes.shape(0) && grey.shape(1) == classes.shape(1),
-            "image and labels must have the same shape");
-  }
-
-  Input<uint8_t> grey, classes;
-};
-
 }  // namespace
 
 void bind_recognition(py::module_ module) {
@@ -26,15 +17,15 @@ void bind_recognition(py::module_ module) {
       "rubber_sheet",
       [](py::object image, py::object labels, Ellipse pupil, Ellipse iris,
          std::pair<py::ssize_t, py::ssize_t> shape, double row_offset, bool affine) {
-        const LabelledImage in(image, labels);
+        const Input<uint8_t> grey(image, "image"), classes = shaped_like(grey, labels, "labels");
         require_between(shape.first, 1, kMaxSheetSide, "the number of rows");
         require_between(shape.second, 1, kMaxSheetSide, "the number of columns");
         require_between(row_offset, 0, 1, "row_offset");
         const Output<uint8_t> sheet(shape.first, shape.second);
         const Output<uint8_t, bool> valid(shape.first, shape.second);
         without_gil([&] {
-          IRISFAST_DISPATCH(rubber_sheet)(in.grey.view(), in.classes.view(), pupil, iris,
-                                          {row_offset, affine}, sheet.view, valid.view);
+          IRISFAST_DISPATCH(rubber_sheet)(grey.view(), classes.view(), pupil, iris, {row_offset, affine},
+                                          sheet.view, valid.view);
         });
         return py::make_tuple(sheet.array, valid.array);
       },
@@ -44,9 +35,9 @@ void bind_recognition(py::module_ module) {
   module.def(
       "eye_statistics",
       [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, Eyelids eyelids) {
-        const LabelledImage in(image, labels);
+        const Input<uint8_t> grey(image, "image"), classes = shaped_like(grey, labels, "labels");
         const EyeStatistics s = without_gil([&] {
-          return IRISFAST_DISPATCH(eye_statistics)(in.grey.view(), in.classes.view(), pupil, iris, eyelids);
+          return IRISFAST_DISPATCH(eye_statistics)(grey.view(), classes.view(), pupil, iris, eyelids);
         });
         return py::make_tuple(s.pupil_grey, s.iris_grey, s.sclera_grey, s.usable_pixels, s.entropy,
                               s.detail_power);

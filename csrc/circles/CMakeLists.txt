@@ -1,2 +1,9 @@
-irisfast_sources(peaks.cpp peaks.simd.cpp edges.simd.cpp hough.simd.cpp integro_differential.simd.cpp)
-irisfast_sources(polar_sheet.simd.cpp polar_hough.simd.cpp)
+irisfast_sources(
+  edges.simd.cpp
+  hough.simd.cpp
+  integro_differential.simd.cpp
+  peaks.cpp
+  peaks.simd.cpp
+  polar_hough.simd.cpp
+  polar_sheet.simd.cpp
+)

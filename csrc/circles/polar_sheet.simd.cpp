@@ -1,6 +1,6 @@
 #include "circles/polar.hpp"
+#include "geometry/bilinear_lanes.hpp"
 #include "imgproc/sobel.hpp"
-#include "simd/lookup.hpp"
 
 namespace irisfast {
 namespace {
@@ -24,33 +24,20 @@ void polar_sheet<kIsa>(View<const std::uint8_t> image, PolarGrid grid, View<std:
 
   const Plane<int> offsets(kSamples, sheet.width);
   const Plane<float> across(kSamples, sheet.width), down(kSamples, sheet.width);
+  const auto at = [&](int i, int c) { return BilinearLanes{&offsets(i, c), &across(i, c), &down(i, c)}; };
   const float x = grid.x, y = grid.y;
   for (int row = 0; row < sheet.height; ++row) {
-    // All of a row's addresses are found before any pixel is read, so that the reads do not wait.
     for (int i = 0; i < kSamples; ++i) {
       const float dx = ray.x * stretch[i], dy = ray.y * stretch[i];
       ray = {ray.x * by.x - ray.y * by.y, ray.x * by.y + ray.y * by.x};
       for (int c = 0; c < sheet.width; c += kStep) {
         const f32v radius = load<f32v>(&radii[c]);
-        const f32v at_x = clamp(x + radius * dx, f32v{}, splat<f32v>(image.width - 1));
-        const f32v at_y = clamp(y + radius * dy, f32v{}, splat<f32v>(image.height - 1));
-        const i32v left = min(convert<int>(at_x), splat<i32v>(image.width - 2));
-        const i32v top = min(convert<int>(at_y), splat<i32v>(image.height - 2));
-        store(&offsets(i, c), top * static_cast<int>(image.stride) + left);
-        store(&across(i, c), at_x - convert<float>(left)), store(&down(i, c), at_y - convert<float>(top));
+        at(i, c).place(image, x + radius * dx, y + radius * dy);
       }
     }
     for (int c = 0; c < sheet.width; c += kStep) {
       f32v total{};
-      for (int i = 0; i < kSamples; ++i) {
-        const auto blend_pairs = [&](const std::uint8_t* base) {
-          const i32v pairs = convert<int>(look_up<std::uint16_t>(base, &offsets(i, c)));
-          const f32v left = convert<float>(pairs & 255);
-          return left + load<f32v>(&across(i, c)) * (convert<float>(pairs >> 8) - left);
-        };
-        const f32v upper = blend_pairs(image.row(0));
-        total += upper + load<f32v>(&down(i, c)) * (blend_pairs(image.row(1)) - upper);
-      }
+      for (int i = 0; i < kSamples; ++i) total += at(i, c).read(image);
       store_first(&sheet(row, c), total * (1.0f / kSamples) + 0.5f, sheet.width - c);
     }
   }

@@ -1,2 +1,1 @@
-irisfast_sources(unwrap.simd.cpp)
-irisfast_sources(fit.cpp paint.cpp)
+irisfast_sources(fit.cpp paint.cpp unwrap.simd.cpp)

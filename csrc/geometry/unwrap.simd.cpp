@@ -1,13 +1,13 @@
 #include "geometry/unwrap.hpp"
 
 #include "core/labels.hpp"
+#include "geometry/bilinear_lanes.hpp"
 #include "imgproc/resample.hpp"
 #include "simd/lookup.hpp"
 
 namespace irisfast {
 namespace {
 
-using std::uint16_t;
 using std::uint8_t;
 
 constexpr int kStep = kLanes<float>;
@@ -87,26 +87,12 @@ class RingSampler {
       for (int y = 0; y < image.height; ++y) doubled(y, 0) = doubled(y, 1) = image(y, 0);
       return greys(doubled, spokes, t, use);
     }
-    const int columns = columns_, stride = static_cast<int>(image.stride), below = image.height > 1;
-    int* const offsets = offsets_.data();
-    float *const across = across_.data(), *const down = down_.data();
-    for (int c = 0; c < columns; c += kStep) {
-      const f32v x = clamp(spokes.x(c, t), f32v{}, splat<f32v>(image.width - 1));
-      const f32v y = clamp(spokes.y(c, t), f32v{}, splat<f32v>(image.height - 1));
-      const i32v left = min(convert<int>(x), splat<i32v>(image.width - 2));
-      const i32v top = min(convert<int>(y), splat<i32v>(image.height - 1 - below));
-      store(offsets + c, top * stride + left);
-      store(across + c, x - convert<float>(left)), store(down + c, y - convert<float>(top));
-    }
-    for (int c = 0; c < columns; c += kStep) {
-      const auto blend_pairs = [&](const uint8_t* base) {
-        const i32v pairs = convert<int>(look_up<uint16_t>(base, offsets + c));
-        const f32v left = convert<float>(pairs & 255), right = convert<float>(pairs >> 8);
-        return left + load<f32v>(across + c) * (right - left);
-      };
-      const f32v upper = blend_pairs(image.data), lower = blend_pairs(image.row(below));
-      use(c, upper + load<f32v>(down + c) * (lower - upper));
-    }
+    const int columns = columns_;
+    const auto at = [offsets = offsets_.data(), across = across_.data(), down = down_.data()](int c) {
+      return BilinearLanes{offsets + c, across + c, down + c};
+    };
+    for (int c = 0; c < columns; c += kStep) at(c).place(image, spokes.x(c, t), spokes.y(c, t));
+    for (int c = 0; c < columns; c += kStep) use(c, at(c).read(image));
   }
 
   void validity(View<const uint8_t> labels, const Spokes& spokes, float t, uint8_t* valid) const {

@@ -1,3 +1,1 @@
-irisfast_sources(potts.simd.cpp)
-irisfast_sources(push_relabel.cpp)
-irisfast_sources(minimise.cpp)
+irisfast_sources(minimise.cpp potts.simd.cpp push_relabel.cpp)

@@ -1,4 +1,4 @@
-// Minimises a Potts energy on a four-connected grid. docs/kernels.md explains the solver.
+// Minimises a Potts energy on a four-connected grid. docs/max-flow.md explains the solver.
 #pragma once
 
 #include "core/plane.hpp"

@@ -1,9 +1,11 @@
-irisfast_sources(grey.simd.cpp)
-irisfast_sources(resample.simd.cpp)
-irisfast_sources(padded.cpp)
-irisfast_sources(tones.cpp)
-irisfast_sources(footprint.cpp)
-irisfast_sources(morphology.simd.cpp)
-irisfast_sources(ring_weights.cpp)
-irisfast_sources(specular.simd.cpp)
-irisfast_sources(texture.simd.cpp)
+irisfast_sources(
+  footprint.cpp
+  grey.simd.cpp
+  morphology.simd.cpp
+  padded.cpp
+  resample.simd.cpp
+  ring_weights.cpp
+  specular.simd.cpp
+  texture.simd.cpp
+  tones.cpp
+)

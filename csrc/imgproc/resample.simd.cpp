@@ -12,11 +12,11 @@ constexpr int kUnit = 256;  // the weights of one output sum to this
 constexpr int kBlock = 8;   // side of a transposed block
 
 // The inputs that one output averages, along one axis.
-struct Footprint {
+struct Sources {
   double start, length;
   int first, last;
 
-  Footprint(double centre, double step, int size) : start(0), length(max(step, 1.0)) {
+  Sources(double centre, double step, int size) : start(0), length(max(step, 1.0)) {
     start = centre + 0.5 - length / 2;
     first = static_cast<int>(clamp(start, 0.0, size - 1.0));
     last = static_cast<int>(clamp(start + length, 0.0, size - 1.0));
@@ -34,12 +34,12 @@ template <class Sum, int Shift, class T>
 void blend_rows(View<const T> in, double origin, double step, View<uint16_t> out) {
   constexpr int kStep = kCount<Sum>;
   for (int i = 0; i < out.height; ++i) {
-    const Footprint footprint(origin + i * step, step, in.height);
+    const Sources sources(origin + i * step, step, in.height);
     const T* rows[kUnit];
     Element<Sum> weights[kUnit];
     int taps = 0;
-    for (int y = footprint.first, given = 0; given < kUnit; ++y) {
-      const int total = footprint.weight_up_to(y);
+    for (int y = sources.first, given = 0; given < kUnit; ++y) {
+      const int total = sources.weight_up_to(y);
       if (total == given) continue;
       rows[taps] = in.row(y);
       weights[taps++] = static_cast<Element<Sum>>(total - given);
@@ -70,8 +70,8 @@ void transpose_plane(View<const uint16_t> in, View<uint16_t> out) {
 // Both passes run down columns, where whole vectors share a weight, with a transposition after each.
 template <int Shift, class T>
 void resample_to(View<const uint8_t> image, Window window, View<T> out) {
-  const int left = Footprint(window.x, window.step, image.width).first;
-  const int right = Footprint(window.x + (out.width - 1) * window.step, window.step, image.width).last;
+  const int left = Sources(window.x, window.step, image.width).first;
+  const int right = Sources(window.x + (out.width - 1) * window.step, window.step, image.width).last;
   const int span = right - left + 1;
   constexpr int kStrip = 32;  // output rows at a time, to stay in cache
   Plane<uint16_t> tall(kStrip, span, 0), tall_turned(span, kStrip, 0);

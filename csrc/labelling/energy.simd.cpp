@@ -10,8 +10,6 @@ namespace {
 using std::int32_t;
 using std::uint8_t;
 
-constexpr float kLog2E = 1.442695f;
-
 // Calls visit(y, x, count, expected) for each vector of pixels.
 template <class Visit>
 IRISFAST_INLINE void for_each_vector(int height, int width, const EyeLevels& eye, Visit visit) {

@@ -1,8 +1,8 @@
 // What EyeLevels predicts at each pixel. Include this from *.simd.cpp files only.
 #pragma once
 
+#include "geometry/ellipse_frame.hpp"
 #include "labelling/levels.hpp"
-#include "simd/vec.hpp"
 
 namespace irisfast {
 inline namespace IRISFAST_ISA {
@@ -44,20 +44,15 @@ class Expectation {
   static constexpr float kZoneOffset = 0.7f;  // iris radii from the centre to where a side's levels hold
 
   struct Outline {
-    explicit Outline(const Ellipse& e)
-        : x(e.x),
-          y(e.y),
-          radius(__builtin_sqrt(e.rx * e.ry)),
-          xx(__builtin_cos(e.angle) / e.rx),
-          xy(__builtin_sin(e.angle) / e.rx),
-          yx(-__builtin_sin(e.angle) / e.ry),
-          yy(__builtin_cos(e.angle) / e.ry) {}
+    explicit Outline(const Ellipse& e) : x(e.x), y(e.y), radius(__builtin_sqrt(e.rx * e.ry)), frame(e) {}
 
     IRISFAST_INLINE f32v past(f32v column, float row) const {
-      const f32v u = (column - x) * xx + (row - y) * xy, v = (column - x) * yx + (row - y) * yy;
+      const auto [u, v] = frame(column, row);
       return (sqrt(u * u + v * v) - 1) * radius;
     }
-    float x, y, radius, xx, xy, yx, yy;
+
+    float x, y, radius;
+    EllipseFrame frame;
   };
 
   EyeLevels eye_;

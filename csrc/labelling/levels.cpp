@@ -30,16 +30,6 @@ int highest_peak(const Histogram& counts) {
 
 }  // namespace
 
-bool EyeLevels::operator==(const EyeLevels& other) const {
-  const auto values = [](const EyeLevels& eye) {
-    const auto numbers = [](const Ellipse& e) { return std::array{e.x, e.y, e.rx, e.ry, e.angle}; };
-    return std::tuple(numbers(eye.pupil), numbers(eye.iris), eye.pupil_level,
-                      std::to_array(eye.iris_levels[0]), std::to_array(eye.iris_levels[1]),
-                      std::to_array(eye.outside_levels), eye.spread);
-  };
-  return values(*this) == values(other);
-}
-
 Histogram histogram_of(View<const std::uint8_t> image) {
   Histogram counts{};
   for (int y = 0; y < image.height; ++y) {

@@ -32,8 +32,6 @@ struct EyeLevels {
   float outside_levels[2];           // just beyond the limbus
   float spread;                      // of the iris about its levels
   float contrast;                    // from the pupil to the brightest level, and at least a few greys
-
-  bool operator==(const EyeLevels& other) const;
 };
 
 // Each level is the highest histogram peak of its zone. The zones keep to the sides, away from the lids.

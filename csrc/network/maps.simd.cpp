@@ -1,6 +1,7 @@
 #include "network/maps.hpp"
 
 #include "core/labels.hpp"
+#include "geometry/ellipse_frame.hpp"
 #include "simd/exp2.hpp"
 
 namespace irisfast {
@@ -11,21 +12,10 @@ constexpr double kLimbusSlack = 1.15;
 constexpr float kNever = -8;  // log odds of a lash or a glint far from any
 
 // Positive inside.
-class EllipseTest {
- public:
-  EllipseTest(const Ellipse& e, double scale) : x_(e.x), y_(e.y) {
-    const double cos = __builtin_cos(e.angle) / scale, sin = __builtin_sin(e.angle) / scale;
-    ux_ = cos / e.rx, uy_ = sin / e.rx, vx_ = -sin / e.ry, vy_ = cos / e.ry;
-  }
-
-  f32v operator()(f32v x, float y) const {
-    const f32v u = (x - x_) * ux_ + (y - y_) * uy_, v = (x - x_) * vx_ + (y - y_) * vy_;
-    return 1 - u * u - v * v;
-  }
-
- private:
-  float x_, y_, ux_, uy_, vx_, vy_;
-};
+IRISFAST_INLINE f32v depth_in(const EllipseFrame& ellipse, f32v x, float y) {
+  const auto [u, v] = ellipse(x, y);
+  return 1 - u * u - v * v;
+}
 
 // One map, enlarged to the columns first .. first + count, a row at a time from the top down.
 class Enlarged {
@@ -116,7 +106,6 @@ struct Range {
 };
 
 f32v probability(f32v log_odds) {
-  constexpr float kLog2E = 1.442695f;
   const f32v smaller = exp2(-abs(log_odds) * kLog2E);
   return (log_odds > 0 ? splat<f32v>(1) : smaller) / (1 + smaller);
 }
@@ -133,7 +122,7 @@ void paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, 
   Enlarged visible(maps, EyeMaps::kVisible, 1, window, columns.first, count);
   Enlarged lashes(maps, EyeMaps::kLashes, 2, window, columns.first, count);
   Enlarged glints(maps, EyeMaps::kGlints, 2, window, columns.first, count);
-  const EllipseTest in_pupil(pupil, 1), near_iris(iris, kLimbusSlack);
+  const EllipseFrame pupil_frame(pupil), near_iris(iris, kLimbusSlack);
   for (int y = rows.first; y < rows.end; ++y) {
     visible.move_to(y), lashes.move_to(y), glints.move_to(y);
     std::uint8_t* const row = labels.row(y) + columns.first;
@@ -142,8 +131,8 @@ void paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, 
       const f32v lash = lashes.at(i), glint = glints.at(i);
       i32v label = glint > lash ? splat<i32v>(kSpecular) : splat<i32v>(kEyelash);
       label = max(lash, glint) > 0 ? label : splat<i32v>(kIris);
-      label = in_pupil(x, y) > 0 ? splat<i32v>(kPupil) : label;
-      label = min(visible.at(i), near_iris(x, y)) > 0 ? label : i32v{};
+      label = depth_in(pupil_frame, x, y) > 0 ? splat<i32v>(kPupil) : label;
+      label = min(visible.at(i), depth_in(near_iris, x, y)) > 0 ? label : i32v{};
       store_first(row + i, label, count - i);
     }
   }

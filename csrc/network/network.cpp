@@ -27,7 +27,7 @@ std::int32_t to_integer(double value) {
 }
 
 // A tensor with a border one pixel wide, which stands for zero.
-struct Padded {
+struct Bordered {
   uint8_t* data;
   int height, width, channels;
 
@@ -141,26 +141,26 @@ std::vector<TensorShape> Network::output_shapes(int height, int width) const {
 
 void Network::run(View<const uint8_t> image, const Window& window, int height, int width,
                   std::span<float* const> outputs) const {
-  std::vector<Padded> padded;
+  std::vector<Bordered> bordered;
   std::size_t size = 0;
   for (const Tensor& tensor : tensors_) {
-    padded.push_back({nullptr, height / tensor.shrink, width / tensor.shrink, tensor.channels});
-    size += padded.back().size();
+    bordered.push_back({nullptr, height / tensor.shrink, width / tensor.shrink, tensor.channels});
+    size += bordered.back().size();
   }
   uint8_t* next = workspace(size);
-  for (std::size_t t = 0; t < padded.size(); next += padded[t++].size()) {
-    padded[t].data = next;
-    padded[t].fill_border(t == 0 ? kInputZero : 0);
+  for (std::size_t t = 0; t < bordered.size(); next += bordered[t++].size()) {
+    bordered[t].data = next;
+    bordered[t].fill_border(t == 0 ? kInputZero : 0);
   }
 
   const Plane<std::uint16_t> grey(height, width, 0);
   IRISFAST_DISPATCH(resample_finely)(image, window, grey);
-  IRISFAST_DISPATCH(standardise)(grey, tensors_[0].shrink, padded[0].from<uint8_t>(0, 0, 1));
+  IRISFAST_DISPATCH(standardise)(grey, tensors_[0].shrink, bordered[0].from<uint8_t>(0, 0, 1));
 
   auto output = outputs.begin();
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const Layer& layer = layers_[i];
-    const Padded &in = padded[layer.source], &out = padded[i + 1];
+    const Bordered &in = bordered[layer.source], &out = bordered[i + 1];
     const int spread = layer.kind == LayerKind::up ? 2 : 1, stride = layer.kind == LayerKind::down ? 2 : 1;
     const int side = layer.kind == LayerKind::same || layer.kind == LayerKind::down ? 3 : 1;
     for (int phase = 0; phase < spread * spread; ++phase) {
@@ -176,7 +176,7 @@ void Network::run(View<const uint8_t> image, const Window& window, int height, i
           .weights = layer.weights.data() + phase * out.channels * in.channels,
           .bias = layer.bias.data() + phase * out.channels,
           .scale = layer.scale.data(),
-          .skip = layer.skip ? padded[layer.skip].from<uint8_t>(y, x, spread).origin : nullptr,
+          .skip = layer.skip ? bordered[layer.skip].from<uint8_t>(y, x, spread).origin : nullptr,
           .skip_gain = layer.skip_gain.data(),
           .out = out.from<uint8_t>(y, x, spread),
           .planes = layer.kind == LayerKind::output ? *output++ : nullptr,

@@ -17,6 +17,8 @@ constexpr int kGlintLevel = 250;                           // the pupil's label 
 constexpr int kFewestPixels = 10;
 constexpr double kMissing = __builtin_nan("");
 
+// The regions whose greys are compared keep clear of the outlines: these are scales of the ellipses.
+constexpr double kPupilTo = 0.8, kIrisTo = 0.9, kScleraFrom = 1.1, kScleraTo = 1.2;
 // A large eye is measured on every n-th row, leaving no fewer than a 640x480 capture has.
 constexpr double kRowsPerRadius = 100, kHistogramPixels = 640 * 480;
 
@@ -112,8 +114,8 @@ double sclera_median(Image image, Ellipse iris, Eyelids eyelids) {
   float *const upper = upper_lid.data(), *const lower = lower_lid.data();
   for (int x = 0; x < image.width + kStep; ++x)
     upper[x] = eyelids.upper.at(x), lower[x] = eyelids.lower.at(x);
-  const Disc inner(iris, 1.1, image);
-  return median_between(image, &inner, Disc(iris, 1.2, image), [=](int y, int x) -> i32v {
+  const Disc inner(iris, kScleraFrom, image);
+  return median_between(image, &inner, Disc(iris, kScleraTo, image), [=](int y, int x) -> i32v {
     const f32v row = splat<f32v>(y);
     return (load<f32v>(upper + x) < row) & (row < load<f32v>(lower + x));
   });
@@ -216,8 +218,8 @@ EyeStatistics eye_statistics<kIsa>(Image image, Image labels, Ellipse pupil, Ell
   const double dilation = __builtin_sqrt(pupil.rx * pupil.ry / (iris.rx * iris.ry));
   const Disc limbus(iris, 1, image), midway(iris, (1 + dilation) / 2, image);
   return {
-      .pupil_grey = median_between(image, nullptr, Disc(pupil, 0.8, image), is_pupil),
-      .iris_grey = median_between(image, &midway, Disc(iris, 0.9, image), is_iris),
+      .pupil_grey = median_between(image, nullptr, Disc(pupil, kPupilTo, image), is_pupil),
+      .iris_grey = median_between(image, &midway, Disc(iris, kIrisTo, image), is_iris),
       .sclera_grey = sclera_median(image, iris, eyelids),
       .usable_pixels = count_usable(labels, limbus),
       .entropy = entropy(image),

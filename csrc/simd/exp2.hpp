@@ -5,6 +5,8 @@
 namespace irisfast {
 inline namespace IRISFAST_ISA {
 
+inline constexpr float kLog2E = 1.442695f;  // exp(x) is exp2(kLog2E * x)
+
 // 2 to the power f, less 1 and plus `plus`, for |f| <= 0.5.
 IRISFAST_INLINE f32v exp2_near_zero(f32v f, float plus = 0) {
   return plus + f * (0.69312420f + f * (0.24022099f + f * (0.05590643f + f * 0.00958285f)));
