@@ -55,11 +55,21 @@ class Sample:
     upper_lid: Circle | None = None
     lower_lid: Circle | None = None
 
-    def read_mask(self) -> Mask:
-        """True where the mask is white, whether white is stored as 1 or as 255."""
+    @property
+    def has_truth(self) -> bool:
+        return bool(self.mask or self.iris or self.pupil)
+
+    def read_mask(self, image_shape: tuple[int, ...] | None = None) -> Mask:
+        """True where the mask is white, whether white is stored as 1 or as 255.
+
+        Given the shape of the decoded image, a mask of another size raises DataError.
+        """
         if self.mask is None:
             raise DataError(f"{self.image} has no mask")
         grey = as_grey(self.mask)
+        if image_shape and image_shape != grey.shape:
+            own, wanted = (f"{width}x{height}" for height, width in (grey.shape, image_shape))
+            raise DataError(f"{self.mask} is {own}, but its image is {wanted}")
         levels = np.flatnonzero(np.bincount(grey.ravel()))
         if 2 < len(levels) <= _MOST_CLASSES:
             raise DataError(

@@ -8,7 +8,6 @@ import numpy as np
 
 from irisfast.arrays import Mask
 from irisfast.datasets import MaskKind, Sample
-from irisfast.errors import DataError
 from irisfast.results import PUPIL, Segmentation
 from irisfast.shapes import Ellipse
 
@@ -80,11 +79,7 @@ def score_image(
     seg, refusal = (None, result) if isinstance(result, str) else (result, None)
     iou = label_error = None
     if sample.mask_kind:
-        truth = sample.read_mask()
-        if truth.shape != shape:
-            raise DataError(
-                f"{sample.mask} is {truth.shape[1]}x{truth.shape[0]}, but its image is {shape[1]}x{shape[0]}"
-            )
+        truth = sample.read_mask(shape)
         mask = _comparable_mask(seg, sample.mask_kind) if seg else np.zeros_like(truth)
         union, differing = int(np.count_nonzero(mask | truth)), int(np.count_nonzero(mask ^ truth))
         iou = 100 * (1 - differing / union) if union else 100.0

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import irisfast
 from irisfast import DataError, ModelError
@@ -62,6 +63,14 @@ def test_fine_tuning_starts_from_the_given_model(samples, tmp_path):
 def test_images_without_truth_say_what_is_missing(samples, tmp_path):
     with pytest.raises(DataError, match=r"mask.*pupil_x"):
         neural.train([Sample("bare", samples[0].image)], tmp_path / "model.npz", steps=1)
+
+
+@pytest.mark.parametrize("kind", ["usable", "pupil"])
+def test_a_mask_of_another_size_is_an_error(samples, tmp_path, kind):
+    with Image.open(samples[0].mask) as mask:
+        mask.resize((100, 75)).save(tmp_path / "half.png")
+    with pytest.raises(DataError, match="100x75, but its image is 200x150"):
+        labelled_example(Sample("half", samples[0].image, mask=tmp_path / "half.png", mask_kind=kind))
 
 
 def test_targets_follow_the_picture_through_augmentation(samples):

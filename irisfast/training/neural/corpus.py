@@ -14,7 +14,7 @@ from irisfast.errors import DataError
 from irisfast.network import NO_EYE, StoredLayer
 from irisfast.stages.networks import locate
 from irisfast.training.neural.examples import Example, Truth, make_example
-from irisfast.training.neural.labelled import has_truth, labelled_example, skin_example
+from irisfast.training.neural.labelled import labelled_example, skin_example
 from irisfast.training.neural.rendered import clutter_example, rendered_example
 
 REAL, RENDERED = 0.66, 0.24
@@ -38,7 +38,7 @@ class Mixture:
 def build_corpus(samples: Sequence[Sample], rendered: int, seed: int) -> tuple[Mixture, Mixture]:
     """The locator's examples and the segmenter's."""
     sets: dict[tuple[str, float], list[Example]] = defaultdict(list)
-    for sample in tqdm([each for each in samples if has_truth(each)], "reading", disable=None):
+    for sample in tqdm([each for each in samples if each.has_truth], "reading", disable=None):
         if example := labelled_example(sample):
             sets[sample.set_name, MASK_KIND_WEIGHTS.get(sample.mask_kind or "", 1)].append(example)
     if not sets:

@@ -28,15 +28,11 @@ LASH_LENGTH = 0.5  # and how far below the lid a dark streak is taken for a lash
 MIN_MASK_PIXELS = 20
 
 
-def has_truth(sample: Sample) -> bool:
-    return bool(sample.mask or sample.iris or sample.pupil)
-
-
 def labelled_example(sample: Sample) -> Example | None:
     """None where the truth marks nothing."""
     grey = as_grey(sample.image)
     pupil, limbus = sample.pupil, sample.iris
-    mask = sample.read_mask() if sample.mask else None
+    mask = sample.read_mask(grey.shape) if sample.mask else None
     if mask is not None and mask.sum() < MIN_MASK_PIXELS:
         mask = None
     if mask is not None and sample.mask_kind == "pupil":

@@ -84,7 +84,7 @@ def _draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> It
     """As many from each set. A small set repeats."""
     sets = defaultdict(list)
     for sample in samples:
-        if sample.mask or sample.pupil or sample.iris:
+        if sample.has_truth:
             sets[sample.set_name].append(sample)
     for members in sets.values():
         for index in np.resize(rng.permutation(len(members)), -(-count // len(sets))):

@@ -9,7 +9,6 @@ from PIL import Image, ImageFilter
 from irisfast import kernels
 from irisfast.arrays import Bytes, Floats, Mask
 from irisfast.datasets import Sample
-from irisfast.errors import DataError
 from irisfast.image import as_grey
 from irisfast.results import BACKGROUND
 from irisfast.shapes import Ellipse, Window
@@ -32,9 +31,7 @@ class Eye:
 def labelled_eye(sample: Sample) -> Eye | None:
     """None where the truth gives neither border."""
     grey, pupil, limbus, opening = as_grey(sample.image), sample.pupil, sample.iris, None
-    mask = sample.read_mask() if sample.mask else None
-    if mask is not None and mask.shape != grey.shape:
-        raise DataError(f"{sample.mask} has the shape {mask.shape}, but its image has {grey.shape}")
+    mask = sample.read_mask(grey.shape) if sample.mask else None
     if mask is not None and mask.sum() > 1:
         if sample.mask_kind == "pupil":
             pupil = pupil or moment_ellipse(mask)
