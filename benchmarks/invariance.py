@@ -59,7 +59,9 @@ def main():
                 others = (
                     limbus(*change(grey, first, amount), options.model) for change, amount in changes.values()
                 )
-                same.append([bool(other) and gap(first, other) <= TOLERANCE for other in others])
+                same.append(
+                    [bool(other) and first.distance(other) / first.radius <= TOLERANCE for other in others]
+                )
         table.append([name, *(f"{share:.0f}" for share in 100 * np.mean(same, 0))])
         everything += same
     print(as_markdown([*table, ["All", *(f"{share:.1f}" for share in 100 * np.mean(everything, 0))]]))
@@ -71,10 +73,6 @@ def limbus(grey, window, model):
         return window.ellipse_to_input(irisfast.segment(grey, model=model).iris)
     except irisfast.IrisNotFoundError:
         return None
-
-
-def gap(a, b):
-    return (np.hypot(a.x - b.x, a.y - b.y) + abs(a.radius - b.radius)) / a.radius
 
 
 if __name__ == "__main__":

@@ -122,20 +122,14 @@ def _comparable_mask(seg: Segmentation, kind: MaskKind) -> Mask:
         case "visible+pupil":
             return seg.visible | np.isin(seg.labels, PUPIL)
         case "pupil":
-            return _inside(seg.pupil, seg.labels.shape)
-
-
-def _inside(ellipse: Ellipse, shape: tuple[int, ...]) -> Mask:
-    x, y = np.arange(shape[1]) - ellipse.x, np.arange(shape[0])[:, None] - ellipse.y
-    cos, sin = math.cos(ellipse.angle), math.sin(ellipse.angle)
-    inside: Mask = ((x * cos + y * sin) / ellipse.rx) ** 2 + ((y * cos - x * sin) / ellipse.ry) ** 2 <= 1
-    return inside
+            y, x = np.indices(seg.labels.shape, sparse=True)
+            return seg.pupil.level(x, y) <= 1
 
 
 def _boundary_error(found: Ellipse, truth: Ellipse) -> BoundaryError:
     x, y = abs(found.x - truth.x), abs(found.y - truth.y)
     rx, ry = (abs(a - b) for a, b in zip(found.extents, truth.extents, strict=True))
-    return BoundaryError(x, y, rx, ry, math.hypot(x, y) + abs(found.radius - truth.radius))
+    return BoundaryError(x, y, rx, ry, found.distance(truth))
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from irisfast.arrays import Doubles
 
@@ -37,6 +38,16 @@ class Ellipse:
         turned = directions - self.angle
         distance = 1 / np.hypot(np.cos(turned) / self.rx, np.sin(turned) / self.ry)
         return np.stack([self.x + distance * np.cos(directions), self.y + distance * np.sin(directions)], -1)
+
+    def level(self, x: NDArray[Any], y: NDArray[Any]) -> Doubles:
+        """The scale at which the ellipse passes through each point: under 1 inside."""
+        turned = (x - self.x + 1j * (y - self.y)) * np.exp(-1j * self.angle)
+        scale: Doubles = np.hypot(turned.real / self.rx, turned.imag / self.ry)
+        return scale
+
+    def distance(self, other: "Ellipse") -> float:
+        """The distance between the centres, plus the difference between the equal-area radii."""
+        return math.hypot(self.x - other.x, self.y - other.y) + abs(self.radius - other.radius)
 
 
 @dataclass(frozen=True)

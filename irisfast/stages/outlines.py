@@ -102,5 +102,4 @@ def _at_usual_height(limbus: Ellipse, pupil: Ellipse, lids: Eyelids) -> Ellipse:
 def _if_near(fitted: Ellipse | None, last: Ellipse, share: float) -> Ellipse:
     if fitted is None or min(fitted.rx, fitted.ry) < FLATTEST * max(fitted.rx, fitted.ry):
         return last
-    apart = math.hypot(fitted.x - last.x, fitted.y - last.y) + abs(fitted.radius - last.radius)
-    return fitted if apart < share * last.radius else last
+    return fitted if fitted.distance(last) < share * last.radius else last

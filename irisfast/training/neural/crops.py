@@ -9,6 +9,7 @@ from torch import Tensor
 from irisfast import network
 from irisfast.arrays import Doubles, Floats
 from irisfast.network import CLOSED, CROP, CROP_REACH, LIMBUS_MAP, OPEN, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
+from irisfast.synthetic.camera import PAINTED_LIDS, PAINTED_SCLERA
 from irisfast.training.neural.cameras import add_glints, add_lashes, blurred, capture, chance, noise, retone
 from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example
 from irisfast.training.neural.warps import Positions, Viewpoint, offsets, sample
@@ -20,7 +21,6 @@ IRIS_ON_TILE = 2 * TILE_RADIUS / TILE  # the tile runs from -1 to 1
 MAP_WEIGHTS = torch.tensor([1.5, 1, 1, 0.4] + [0.35] * 8)[:, None, None]
 VERDICT_WEIGHT = 0.03
 AGREEMENT_WEIGHT = 0.3
-PAINTED_LID, PAINTED_SCLERA = 128 / 255, 200 / 255
 
 
 class Crop(NamedTuple):
@@ -68,8 +68,8 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
             spoilt = add_glints(grey, rng, HALF, HALF, RADIUS)
             glints, cover_known = np.maximum(glints, spoilt), np.maximum(cover_known, spoilt)
     if example.lids is not None and chance(rng, 0.04):
-        grey += (1 - _doubled(limbus)) * (PAINTED_SCLERA - grey)
-        grey += (1 - _doubled(opening)) * (PAINTED_LID - grey)
+        grey += (1 - _doubled(limbus)) * (PAINTED_SCLERA / 255 - grey)
+        grey += (1 - _doubled(opening)) * (PAINTED_LIDS / 255 - grey)
 
     weights = np.empty((12, HALF, HALF), np.float32)
     weights[PUPIL_MAP], weights[LIMBUS_MAP] = example.known

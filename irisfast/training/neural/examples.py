@@ -48,9 +48,7 @@ class Example:
 def ellipse_depth(ellipse: Ellipse, shape: tuple[int, ...]) -> Doubles:
     """About how many pixels inside the ellipse each pixel lies."""
     y, x = np.ogrid[: shape[0], : shape[1]]
-    z = (x - ellipse.x + 1j * (y - ellipse.y)) * np.exp(-1j * ellipse.angle)
-    depth: Doubles = (1 - np.hypot(z.real / ellipse.rx, z.imag / ellipse.ry)) * ellipse.radius
-    return depth
+    return (1 - ellipse.level(x, y)) * ellipse.radius
 
 
 def make_example(

@@ -1,7 +1,5 @@
 """Examples from real images. Sets differ in what they mark, so each map learns only what is known."""
 
-import math
-
 import numpy as np
 from PIL import Image, ImageFilter
 
@@ -10,7 +8,7 @@ from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.datasets import Sample
 from irisfast.image import as_grey
 from irisfast.network import NO_EYE
-from irisfast.shapes import Ellipse, Window
+from irisfast.shapes import Window
 from irisfast.training.masks import filled, moment_ellipse, pupil_in_hole
 from irisfast.training.neural.examples import (
     Example,
@@ -25,6 +23,7 @@ from irisfast.training.neural.examples import (
 IRIS_PER_PUPIL = 2.7  # stands in for the iris's size where a set marks only the pupil
 LASH_REACH = 0.35  # in iris radii: how far above a usable mask the lid may be
 LASH_LENGTH = 0.5  # and how far below the lid a dark streak is taken for a lash
+SAME_PUPIL = 0.15  # of its radius: a hole in the mask this near to the given pupil is that pupil
 MIN_MASK_PIXELS = 20
 
 
@@ -41,7 +40,7 @@ def labelled_example(sample: Sample) -> Example | None:
     if mask is not None and visible is not None:
         # A mask follows the pupil more closely than the circles that many sets give beside it.
         hole = pupil_in_hole(mask, visible)
-        if hole and (not pupil or _agree(hole, pupil)):
+        if hole and (not pupil or hole.distance(pupil) < SAME_PUPIL * pupil.radius):
             pupil = hole
 
     if limbus:
@@ -99,10 +98,6 @@ def no_eye_example(grey: Bytes, rng: np.random.Generator) -> Example:
     height, width = grey.shape
     x, y = rng.uniform(0.15, 0.85, 2) * (width, height)
     return make_example(grey, circle(x, y, min(height, width) * rng.uniform(0.12, 0.5)), Truth(), NO_EYE)
-
-
-def _agree(a: Ellipse, b: Ellipse) -> bool:
-    return math.hypot(a.x - b.x, a.y - b.y) + abs(a.radius - b.radius) < 0.15 * b.radius
 
 
 def _lid_rows(sample: Sample, width: int) -> tuple[Doubles, Doubles] | None:

@@ -40,9 +40,7 @@ class _Truth:
 
     def depth(self, x: Doubles, y: Doubles) -> Doubles:
         """The logarithm of the distance from the centre over the border's."""
-        e = self.ellipse
-        turned = (x - e.x + 1j * (y - e.y)) * np.exp(-1j * e.angle)
-        depth: Doubles = np.log(np.hypot(turned.real / e.rx, turned.imag / e.ry) + 1e-9)
+        depth: Doubles = np.log(self.ellipse.level(x, y) + 1e-9)
         return depth
 
     def in_frame(self, x: Doubles, y: Doubles) -> Mask:
