@@ -9,7 +9,7 @@ from benchmarks.inputs import USUAL, eyes
 from irisfast import Ellipse, kernels
 from irisfast.model_file import shipped_model
 from irisfast.stages.border_classifier import from_model
-from irisfast.stages.views import whole_view
+from irisfast.stages.views import WHOLE_GLINT_SIDE, whole_view
 from irisfast.svdd import SVDD
 
 OFFSETS = np.arange(-3, 4, dtype=np.float32)
@@ -188,9 +188,14 @@ def test_edge_points_and_accumulator(race):
     )
 
 
+def test_even_tones(race):
+    small = [kernels.resample(image, whole_view(image).window, (144, 192)) for image in eyes()]
+    items = [(image, kernels.opening(image, (WHOLE_GLINT_SIDE,) * 2)) for image in small]
+    race("even_tones, 192x144", lambda item: kernels.even_tones(*item), items)
+
+
 GRID, SHEET = (96, 72, 12, 0.035), (56, 48)
 SMALL_KERNELS = {
-    "even_tones": lambda v: kernels.even_tones(v.plain, v.opened),
     "integro_differential": lambda v: kernels.integro_differential(v.even, 14),
     "integro_differential_circles": lambda v: kernels.integro_differential_circles(v.even, (3, 40)),
     "polar_sheet": lambda v: kernels.polar_sheet(v.even, GRID, SHEET),

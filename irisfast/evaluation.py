@@ -55,7 +55,7 @@ class Evaluation:
 
     def sheet(self, per_set: int = 12) -> "Image.Image":
         """One picture of each set's worst overlays, with the truth in white."""
-        from irisfast.sheet import draw_sheet, draw_tile
+        from irisfast.contact_sheet import draw_sheet, draw_tile
 
         def tile(score: ImageScore) -> "Image.Image":
             grey = as_grey(score.sample.image)

@@ -1,4 +1,4 @@
-"""Finds the image files in a folder."""
+"""Tells image files from others by their names."""
 
 IMAGE_SUFFIXES = (
     *(".bmp", ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp"),

@@ -1,4 +1,4 @@
-"""Every stage of the methods, on its own. docs/kernels.md is the reference."""
+"""Every stage of the classical methods, on its own. docs/kernels.md is the reference."""
 
 from irisfast._core.circles import (
     edge_points,

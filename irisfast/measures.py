@@ -12,6 +12,7 @@ from irisfast.shapes import Ellipse
 
 SIDE_MARGIN, VERTICAL_MARGIN = 0.6, 0.2  # in iris radii
 HALF_SHARP_POWER = 1.0  # scores 50; a typical iris blurred by 1.5 pixels has this much detail left
+PUPIL_OFFSET, HALF_WEBER = 20, 0.75  # greys added to a black pupil; the Weber contrast that scores 50
 
 RECOMMENDED: Mapping[str, tuple[float, float]] = MappingProxyType(
     {
@@ -91,8 +92,8 @@ def _iris_sclera_contrast(pupil: float, iris: float, sclera: float) -> float | N
 
 
 def _iris_pupil_contrast(pupil: float, iris: float) -> float | None:
-    weber = abs(iris - pupil) / (20 + pupil)
-    return None if math.isnan(weber) else _percent(weber / (0.75 + weber))
+    weber = abs(iris - pupil) / (PUPIL_OFFSET + pupil)
+    return None if math.isnan(weber) else _percent(weber / (HALF_WEBER + weber))
 
 
 def _margin_adequacy(iris: Ellipse, height: int, width: int) -> float:

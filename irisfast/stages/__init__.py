@@ -1,1 +1,1 @@
-"""Steps that several methods share."""
+"""The steps that the methods are made of."""

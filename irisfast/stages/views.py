@@ -18,11 +18,9 @@ CLOSE_GLINT_SIDE = 13
 
 @dataclass(frozen=True)
 class View:
-    """`plain` is the picture, scaled. `even` has no glints, and greys that fill their range."""
+    """`even` is the picture, scaled, with no glints and with greys that fill their range."""
 
     window: Window
-    plain: Bytes
-    opened: Bytes
     even: Bytes
 
 
@@ -50,4 +48,4 @@ def close_view(grey: Bytes, iris: Ellipse) -> View:
 def _view(grey: Bytes, window: Window, shape: tuple[int, int], glint_side: int) -> View:
     plain = kernels.resample(grey, window, shape)
     opened = kernels.opening(plain, (glint_side, glint_side))
-    return View(window, plain, opened, kernels.even_tones(plain, opened))
+    return View(window, kernels.even_tones(plain, opened))

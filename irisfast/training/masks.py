@@ -6,6 +6,11 @@ from irisfast import kernels
 from irisfast.arrays import Mask
 from irisfast.shapes import Ellipse
 
+LEAST_PUPIL_DEPTH = 3  # erosions that a hole must survive
+LEAST_LIMBUS_ROWS = 8
+# The shares of the boundary points that must lie on the fitted ellipse. Lids hide some of each.
+PUPIL_AGREEMENT, LIMBUS_AGREEMENT = 0.45, 0.6
+
 
 def _between(mask: Mask) -> Mask:
     spanned: Mask = np.maximum.accumulate(mask, 1) & np.maximum.accumulate(mask[:, ::-1], 1)[:, ::-1]
@@ -31,16 +36,12 @@ def pupil_in_hole(mask: Mask, visible: Mask) -> Ellipse | None:
         thinner := core[1:-1, 1:-1] & core[:-2, 1:-1] & core[2:, 1:-1] & core[1:-1, :-2] & core[1:-1, 2:]
     ).any():
         core, depth = thinner, depth + 1
-    if depth < 3:
+    if depth < LEAST_PUPIL_DEPTH:
         return None
     y, x = np.argwhere(core)[core.sum() // 2] + depth
     reach, steps, rays = 3 * depth, 12 * depth, 90
-    hits = (
-        kernels.unwrap(
-            mask * np.uint8(255), Ellipse(x, y, 0.01, 0.01), Ellipse(x, y, reach, reach), (steps, rays)
-        )
-        > 127
-    )
+    centre, rim = Ellipse(x, y, 0.01, 0.01), Ellipse(x, y, reach, reach)
+    hits = kernels.unwrap(mask * np.uint8(255), centre, rim, (steps, rays)) > 127
     directions = 2 * np.pi * np.arange(rays) / rays
     points = (x + 1j * y + hits.argmax(0) * reach / steps * np.exp(1j * directions))[hits.any(0)]
     tolerance = 0.5 + 0.05 * depth
@@ -48,13 +49,13 @@ def pupil_in_hole(mask: Mask, visible: Mask) -> Ellipse | None:
     if pupil is None:
         return None
     fitted = pupil.points(np.angle(points - pupil.x - 1j * pupil.y)) @ [1, 1j]
-    return pupil if (abs(fitted - points) < tolerance).sum() > 0.45 * rays else None
+    return pupil if (abs(fitted - points) < tolerance).sum() > PUPIL_AGREEMENT * rays else None
 
 
 def limbus_of(visible: Mask) -> Ellipse | None:
     """The limbus of a filled mask, from the ends of its rows. None unless most of them agree."""
     rows = np.flatnonzero(visible.any(1))
-    if len(rows) < 8:
+    if len(rows) < LEAST_LIMBUS_ROWS:
         return None
     left = visible[rows].argmax(1) - 0.5
     right = visible.shape[1] - visible[rows, ::-1].argmax(1) - 0.5
@@ -64,4 +65,4 @@ def limbus_of(visible: Mask) -> Ellipse | None:
     if limbus is None:
         return None
     fitted = limbus.points(np.arctan2(points[:, 1] - limbus.y, points[:, 0] - limbus.x))
-    return limbus if (np.hypot(*(fitted - points).T) < tolerance).mean() > 0.6 else None
+    return limbus if (np.hypot(*(fitted - points).T) < tolerance).mean() > LIMBUS_AGREEMENT else None

@@ -52,9 +52,8 @@ def draw_frame(example: Example, rng: np.random.Generator) -> Frame:
 
     window = Window.around(middle.real, middle.imag, step, (SOURCE, SOURCE))
     positions = viewpoint(offsets(ROWS, COLUMNS))
-    grey = sample(kernels.resample(example.frame, window, (SOURCE, SOURCE))[None], positions * (2 / SOURCE))[
-        0
-    ]
+    source = kernels.resample(example.frame, window, (SOURCE, SOURCE))
+    (grey,) = sample(source[None], positions * (2 / SOURCE))
     if chance(rng, 0.6):
         beyond = positions * step + (middle - complex(width - 1, height - 1) / 2)
         outside = np.maximum(abs(beyond.real) - width / 2, abs(beyond.imag) - height / 2) / step
