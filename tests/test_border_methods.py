@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from oracles import apart, iou
 from PIL import Image
 
 import irisfast
@@ -42,17 +43,14 @@ def method(request):
 
 def error(found, truth):
     """The larger of the two borders' errors, in limbus radii."""
-    pairs = (found.pupil, truth.pupil), (found.iris, truth.iris)
-    return (
-        max(np.hypot(a.x - b.x, a.y - b.y) + abs(a.radius - b.radius) for a, b in pairs) / truth.iris.radius
-    )
+    return max(apart(found.pupil, truth.pupil), apart(found.iris, truth.iris)) / truth.iris.radius
 
 
 @pytest.mark.parametrize("name", SCENES)
 def test_finds_both_borders_and_the_mask(method, name):
     found, truth = irisfast.segment(eye(name).image, method), eye(name).truth
     assert error(found, truth) < 0.1
-    assert (found.mask & truth.mask).sum() > 0.8 * (found.mask | truth.mask).sum()
+    assert iou(found.mask, truth.mask) > 0.8
 
 
 def test_every_instruction_set_finds_borders_lids_and_glints(method, isa):

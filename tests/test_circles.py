@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import level, noise
 from scipy import ndimage
 from skimage.feature import canny
 from skimage.transform import hough_circle, hough_circle_peaks
@@ -16,17 +17,11 @@ sides, seeds = st.integers(1, 70), st.integers(0, 2**16)
 SHAPE = 120, 150
 
 
-def noise(seed, *shape):
-    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
-
-
 def drawn(*ellipses, shape=SHAPE):
     """Dark ellipses with soft edges."""
-    y, x = np.indices(shape)
     image = np.full(shape, 220.0)
     for e in ellipses:
-        turned = (x - e.x + 1j * (y - e.y)) * np.exp(-1j * e.angle)
-        outside = (np.hypot(turned.real / e.rx, turned.imag / e.ry) - 1) * e.radius
+        outside = (level(e, shape) - 1) * e.radius
         image -= 45 * (1 - np.tanh(outside / 1.5))
     return image.round().astype(np.uint8)
 

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import scipy.linalg
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import apart, level_at
 
 from irisfast import kernels
 from irisfast.errors import ArgumentError
@@ -18,9 +21,11 @@ def gap(a, b):
     return np.abs(a.points(AROUND) - b.points(AROUND)).max()
 
 
-def inside(e, x, y):
-    z = (x - e.x + 1j * (y - e.y)) * np.exp(-1j * e.angle)
-    return np.hypot(z.real / e.rx, z.imag / e.ry)
+@given(ellipses, ellipses, st.floats(0.1, 3))
+def test_an_ellipse_measures_points_and_other_ellipses(ellipse, other, scale):
+    scaled = replace(ellipse, rx=scale * ellipse.rx, ry=scale * ellipse.ry)
+    assert ellipse.level(*scaled.points(AROUND).T) == pytest.approx(scale)
+    assert ellipse.distance(other) == pytest.approx(apart(ellipse, other))
 
 
 @given(ellipses)
@@ -110,8 +115,8 @@ def test_painted_labels_match_a_test_of_each_pixel(pupil, iris, step):
     y, x = np.mgrid[:50, :70]
     row, column = (np.floor(v / step + 0.5).astype(int) for v in (y - window.y, x - window.x))
     cover = np.pad(occlusion, 1)[row.clip(-1, 20) + 1, column.clip(-1, 25) + 1]
-    expected = np.where(inside(pupil, x, y) <= 1, 2, (inside(iris, x, y) <= 1) * np.maximum(cover, 1))
+    expected = np.where(level_at(pupil, x, y) <= 1, 2, (level_at(iris, x, y) <= 1) * np.maximum(cover, 1))
     expected *= (lids.upper(x) < y) & (y < lids.lower(x))
-    clear = ~np.isclose(inside(pupil, x, y), 1) & ~np.isclose(inside(iris, x, y), 1)
+    clear = ~np.isclose(level_at(pupil, x, y), 1) & ~np.isclose(level_at(iris, x, y), 1)
     labels = kernels.paint_labels((50, 70), pupil, iris, lids, occlusion, window)
     np.testing.assert_array_equal(labels[clear], expected[clear])

@@ -1,10 +1,10 @@
 """The graph-cut method as a whole, and the check that it shares with the other classical methods."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from oracles import apart, iou
 from PIL import Image
 
 import irisfast
@@ -24,14 +24,6 @@ SCENE = Scene(width=320, height=240, iris_radius=55)
 
 def segment(image):
     return irisfast.segment(image, "graphcut")
-
-
-def iou(a, b):
-    return np.count_nonzero(a & b) / np.count_nonzero(a | b)
-
-
-def apart(a, b):
-    return math.hypot(a.x - b.x, a.y - b.y) + abs(a.radius - b.radius)
 
 
 @pytest.fixture(scope="module")

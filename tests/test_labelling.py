@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import level, level_at
 from scipy import ndimage, signal
 from skimage.measure import regionprops
 
@@ -19,13 +20,8 @@ seeds = st.integers(0, 999)
 shapes = st.tuples(st.integers(1, 40), st.integers(1, 70))
 
 
-def level(e, x=X, y=Y):
-    z = (x - e.x + 1j * (y - e.y)) * np.exp(-1j * e.angle)
-    return np.hypot(z.real / e.rx, z.imag / e.ry)
-
-
 def drawn_labels(lids=None):
-    labels = np.uint8(level(TRUE_IRIS) <= 1) + (level(TRUE_PUPIL) <= 1)
+    labels = np.uint8(level(TRUE_IRIS, Y.shape) <= 1) + (level(TRUE_PUPIL, Y.shape) <= 1)
     return labels if lids is None else labels * ((lids.upper(X) < Y) & (lids.lower(X) > Y))
 
 
@@ -133,7 +129,7 @@ def test_pupil_choice_matches_scikit_image(shape, seed, limit):
 
 
 def test_a_brow_is_larger_than_the_pupil_but_too_eccentric():
-    labels = np.uint8(level(Ellipse(70, 70, 20, 14, 0.5)) <= 1) * np.uint8(PUPIL)
+    labels = np.uint8(level(Ellipse(70, 70, 20, 14, 0.5), Y.shape) <= 1) * np.uint8(PUPIL)
     labels[5:20] = PUPIL
     pupil = kernels.choose_pupil(labels, 0.9)
     assert (pupil.x, pupil.y, pupil.rx, pupil.ry, pupil.angle) == pytest.approx(
@@ -156,7 +152,7 @@ def test_rooted_regions_match_scipy(shape, seed):
 def test_rays_stop_on_the_limbus_and_skip_the_lid():
     labels = drawn_labels(Eyelids(Lid(70, 40, 0, 0), Lid(70, 200, 0, 0)))
     points, _ = kernels.cast_rays(labels, (71, 63), (IRIS, BACKGROUND), Ellipse(70, 64, 47, 47), 0.1)
-    on_limbus = abs(level(TRUE_IRIS, *points.T) - 1) < 0.02
+    on_limbus = abs(level_at(TRUE_IRIS, *points.T) - 1) < 0.02
     assert 230 < on_limbus.sum() < 245  # the open arc is 238 degrees
     assert points[~on_limbus, 1] == pytest.approx(40.5, abs=0.3)
     assert (~on_limbus).sum() < 15

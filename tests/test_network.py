@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 import torch
+from oracles import level_at
 from scipy.ndimage import map_coordinates
 from scipy.special import expit
 
@@ -99,8 +100,7 @@ def test_bad_layers_are_refused(change, cause):
 
 
 def depth(ellipse, x, y):
-    z = (x - ellipse.x + 1j * (y - ellipse.y)) * np.exp(-1j * ellipse.angle)
-    return (1 - np.hypot(z.real / ellipse.rx, z.imag / ellipse.ry)) * ellipse.radius
+    return (1 - level_at(ellipse, x, y)) * ellipse.radius
 
 
 PUPIL, IRIS = Ellipse(30.3, 33.1, 9, 7, 0.5), Ellipse(31.6, 32.2, 23, 19, -0.3)

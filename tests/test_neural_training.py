@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from oracles import iou
 from PIL import Image
 
 import irisfast
@@ -57,7 +58,7 @@ def test_fine_tuning_starts_from_the_given_model(samples, tmp_path):
     eye = render(SCENES[0])
     mask = irisfast.segment(eye.image, model=tmp_path / "tuned.npz").visible
     assert model != shipped_model("neural")
-    assert (mask & eye.truth.visible).sum() / (mask | eye.truth.visible).sum() > 0.9
+    assert iou(mask, eye.truth.visible) > 0.9
 
 
 def test_images_without_truth_say_what_is_missing(samples, tmp_path):

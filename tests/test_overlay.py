@@ -3,6 +3,7 @@ from io import BytesIO
 
 import numpy as np
 import pytest
+from oracles import iou
 from PIL import Image
 
 from irisfast import ArgumentError, Ellipse
@@ -15,7 +16,7 @@ EYE = render(Scene(width=320, height=240, iris_radius=60))
 def test_an_overlay_tints_the_iris_and_traces_the_limbus():
     picture = np.asarray(EYE.truth.overlay(EYE.image)).astype(int)
     green = (picture[..., 1] > picture[..., 2]) & (picture[..., 2] > picture[..., 0])
-    assert (green & EYE.truth.mask).sum() > 0.9 * (green | EYE.truth.mask).sum()
+    assert iou(green, EYE.truth.mask) > 0.9
     rows, columns = np.nonzero((picture == (230, 159, 0)).all(2))
     assert np.hypot(columns - EYE.truth.iris.x, rows - EYE.truth.iris.y) == pytest.approx(60, abs=1.5)
     assert (picture[:20] == EYE.image[:20, :, None]).all()

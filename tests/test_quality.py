@@ -3,7 +3,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
-from ellipse_level import level
+from oracles import level
 from scipy import ndimage, stats
 
 from irisfast import ArgumentError, Ellipse, quality

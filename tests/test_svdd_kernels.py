@@ -4,16 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from oracles import noise
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
 from irisfast import ArgumentError, kernels
 
 sides, seeds = st.integers(1, 70), st.integers(0, 2**16)
-
-
-def noise(seed, *shape):
-    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
 
 
 def moments(image, radius):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from ellipse_level import level
+from oracles import level
 from PIL import Image
 from scipy.ndimage import binary_erosion
 from skimage.measure import regionprops
