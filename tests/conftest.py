@@ -1,10 +1,15 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from irisfast._core import simd
+
+# Some tests use the benchmarks' pictures. Last on the path, so that the checkout cannot hide an
+# installed irisfast.
+sys.path.append(str(Path(__file__).parents[1]))
 
 # The isa fixture only selects an instruction set, so it can serve all of a test's examples.
 settings.register_profile(
