@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks import peers
-from benchmarks.inputs import USUAL, eyes
+from benchmarks.inputs import eyes, target
 from benchmarks.peers import CutProblem
 from irisfast import kernels
 
@@ -31,8 +31,8 @@ def energy_within_a_thousandth(ours, theirs):
     assert ours[1] <= 1.001 * theirs[1]
 
 
-@pytest.mark.parametrize(("weight", "target"), [(10, 8), (50, 4)])
-def test_min_cut(race, size, weight, target):
+@pytest.mark.parametrize(("weight", "speedup"), [(10, 8), (50, 4)])
+def test_min_cut(race, size, weight, speedup):
     problems = [CutProblem.of(grey_costs(image, [30, 80]), weight, weight) for image in eyes(size)]
     race(
         f"min_cut, weight {weight}, {size}",
@@ -40,7 +40,7 @@ def test_min_cut(race, size, weight, target):
         problems,
         peer=("bkgco", peers.bkgco_cut),
         check=same_energy,
-        at_least=target if size == USUAL else None,
+        at_least=target(size, speedup),
     )
 
 
@@ -53,7 +53,7 @@ def test_alpha_beta_swap(race, size, weight):
         problems,
         peer=("bkgco", peers.bkgco_swap),
         check=energy_within_a_thousandth,
-        at_least=8 if size == USUAL else None,
+        at_least=target(size, 8),
     )
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.inputs import USUAL, eyes
+from benchmarks.inputs import eyes, target
 from irisfast import kernels
 
 WINDOW, INNER, OUTER, THRESHOLD = 3, 3, 6, 50
@@ -59,10 +59,6 @@ FILTERS = {
     # A feature that rounds to the other side of the threshold moves the map a little.
     "texture_map": ("OpenCV filters", opencv_texture, agree(tolerance=1e-2)),
 }
-
-
-def target(size, speedup=2):
-    return speedup if size == USUAL else None
 
 
 @pytest.mark.parametrize("name", FILTERS)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from benchmarks.inputs import USUAL, eyes
+from benchmarks.inputs import USUAL, eyes, target
 from irisfast import kernels
 from irisfast.shapes import Ellipse, Window
 
@@ -24,7 +24,7 @@ def test_to_grey(race, size):
         [np.dstack([image] * 3) for image in eyes(size)],
         peer=("cv2.cvtColor", lambda image: cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)),
         check=within(0),
-        at_least=2 if size == USUAL else None,
+        at_least=target(size),
     )
 
 
@@ -38,7 +38,7 @@ def test_resample(race, size):
         eyes(size),
         peer=("cv2.resize", lambda image: cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)),
         check=within(0.1),
-        at_least=2 if size == USUAL else None,
+        at_least=target(size),
     )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.svm import OneClassSVM
 
-from benchmarks.inputs import USUAL, eyes
+from benchmarks.inputs import USUAL, eyes, target
 from irisfast import Ellipse, kernels
 from irisfast.model_file import shipped_model
 from irisfast.stages.border_classifier import from_model
@@ -18,10 +18,6 @@ BLOCK = 512  # rows at a time: NumPy's quickest here
 RADII = (16, 80)
 CANNY_HIGH, LEAST_VOTES = 30, 15
 SOBEL_GAIN = 8  # OpenCV's gradient over ours
-
-
-def target(size, speedup):
-    return speedup if size == USUAL else None
 
 
 def opencv_moments(image):

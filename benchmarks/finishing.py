@@ -3,12 +3,12 @@
 python -m benchmarks.finishing "$IRISFAST_EYES"
 """
 
-import argparse
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 import irisfast
+from benchmarks.options import experiment_parser
 from benchmarks.tables import as_markdown
 from irisfast import kernels
 from irisfast.datasets import read_samples
@@ -91,9 +91,8 @@ class Finished(Neural):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = experiment_parser(__doc__)
     parser.add_argument("data", nargs="+")
-    parser.add_argument("--split", default="val")
     parser.add_argument("--model")
     options = parser.parse_args()
     samples = [s for s in read_samples(*options.data, split=options.split) if s.mask or s.iris]

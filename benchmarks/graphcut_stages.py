@@ -3,12 +3,12 @@
 python -m benchmarks.graphcut_stages "$IRISFAST_EYES/mmu1" "$IRISFAST_EYES/casia-interval"
 """
 
-import argparse
 from dataclasses import dataclass
 
 import numpy as np
 
 import irisfast
+from benchmarks.options import experiment_parser
 from irisfast import kernels
 from irisfast.methods.graphcut import GraphCut
 from irisfast.results import EYELASH, SPECULAR
@@ -70,9 +70,8 @@ def label_scores(eyes):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = experiment_parser(__doc__)
     parser.add_argument("data", nargs="*")
-    parser.add_argument("--split", default="val")
     parser.add_argument("--rendered", type=int, default=60, help="number of rendered eyes")
     options = parser.parse_args()
 

@@ -18,6 +18,11 @@ MOST_RENDERED = 24
 DEFAULT_COUNTS = {SMALL: 8, USUAL: 8, LARGE: 2}
 
 
+def target(size, speedup=2):
+    """Targets are set for the usual size alone."""
+    return speedup if size == USUAL else None
+
+
 def real_set(name):
     """The folder of a real set, or None."""
     root = os.environ.get("IRISFAST_EYES")

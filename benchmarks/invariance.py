@@ -3,13 +3,13 @@
 python -m benchmarks.invariance "$IRISFAST_EYES"
 """
 
-import argparse
 from collections import defaultdict
 
 import numpy as np
 from PIL import Image
 
 import irisfast
+from benchmarks.options import experiment_parser
 from benchmarks.tables import as_markdown
 from irisfast import Window
 from irisfast.datasets import read_samples
@@ -39,9 +39,8 @@ def framed(grey, iris, span):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = experiment_parser(__doc__)
     parser.add_argument("data", nargs="+")
-    parser.add_argument("--split", default="val")
     parser.add_argument("--per-set", type=int, default=40)
     parser.add_argument("--model")
     options = parser.parse_args()

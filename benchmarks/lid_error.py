@@ -1,13 +1,12 @@
 """The vertical distance from the lid curves to the true lids, averaged over the iris's width.
 
-python benchmarks/lid_error.py "$IRISFAST_EYES/casia-interval"
+python -m benchmarks.lid_error "$IRISFAST_EYES/casia-interval"
 """
-
-import argparse
 
 import numpy as np
 
 import irisfast
+from benchmarks.options import experiment_parser
 from irisfast.datasets import read_samples
 
 
@@ -22,9 +21,8 @@ def lid_errors(seg, sample):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = experiment_parser(__doc__)
     parser.add_argument("data")
-    parser.add_argument("--split", default="val")
     parser.add_argument("--method")
     parser.add_argument("--model")
     options = parser.parse_args()

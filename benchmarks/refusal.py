@@ -5,7 +5,6 @@ python -m benchmarks.refusal "$IRISFAST_EYES"
 Without a folder of real eyes, the skin and brow crops come from rendered ones.
 """
 
-import argparse
 import io
 import itertools
 import string
@@ -17,6 +16,7 @@ import sklearn.datasets
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 import irisfast
+from benchmarks.options import experiment_parser
 from irisfast import kernels
 from irisfast.datasets import read_samples
 from irisfast.image import as_grey
@@ -176,12 +176,11 @@ def refuses(image, method, model=None):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = experiment_parser(__doc__)
     parser.add_argument("data", nargs="?", type=Path)
     parser.add_argument("--method", action="append", choices=METHODS, help="may be repeated; default: all")
     parser.add_argument("--model", help="for a single method")
     parser.add_argument("--each", type=int, default=150, help="pictures of each kind")
-    parser.add_argument("--split", default="val")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the pictures that were not refused")
     options = parser.parse_args()
