@@ -122,7 +122,7 @@ def _comparable_mask(seg: Segmentation, kind: MaskKind) -> Mask:
         case "visible+pupil":
             return seg.visible | np.isin(seg.labels, PUPIL)
         case "pupil":
-            y, x = np.indices(seg.labels.shape, sparse=True)
+            x, y = np.arange(seg.labels.shape[1]), np.arange(len(seg.labels))[:, None]
             return seg.pupil.level(x, y) <= 1
 
 
