@@ -49,7 +49,8 @@ class Accumulator {
         scores_(columns_) {
     for (int c = 0; c < columns_; ++c) {
       const double along = min(c, votes.width) * grid.step, radius = grid.inner * __builtin_exp(along);
-      const double surprise = along + __builtin_log(grid.inner / __builtin_sqrt(search.expected.rx * search.expected.ry));
+      const double surprise =
+          along + __builtin_log(grid.inner / __builtin_sqrt(search.expected.rx * search.expected.ry));
       const bool allowed = c < votes.width && radius >= search.min_radius && radius <= search.max_radius;
       radii_[c] = radius;
       per_unit_[c] = __builtin_sqrt(search.centre_cost) / max(radius, search.unit);
@@ -177,7 +178,8 @@ Border polar_hough<kIsa>(View<const float> votes, float least_vote, PolarGrid gr
   double step = 1.5 * grid.step;  // the blurred votes are about twice as wide
   const int cells = static_cast<int>(search.reach / step);
   for (int row = -cells; row <= cells; ++row)
-    for (int column = -cells; column <= cells; ++column) improves({{column * step, row * step, usual.values[2], usual.values[3]}});
+    for (int column = -cells; column <= cells; ++column)
+      improves({{column * step, row * step, usual.values[2], usual.values[3]}});
 
   // Then a climb from the best cell, which may also change the shape.
   const int freedoms = search.shape_cost < __builtin_inf() ? 4 : 2;
