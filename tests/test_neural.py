@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from oracles import apart, iou
 from PIL import Image
 
 import irisfast
@@ -8,14 +9,6 @@ from irisfast.methods import Neural
 from irisfast.model_file import shipped_model
 from irisfast.results import EYELASH, SPECULAR
 from irisfast.synthetic import Scene, random_scene, render
-
-
-def gap(a, b):
-    return np.hypot(a.x - b.x, a.y - b.y) + abs(a.radius - b.radius)
-
-
-def iou(a, b):
-    return (a & b).sum() / (a | b).sum()
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +35,8 @@ def plain():
 def test_rendered_eyes(changes):
     eye = render(Scene(**changes))
     seg, truth = irisfast.segment(eye.image), eye.truth
-    assert gap(seg.pupil, truth.pupil) < 0.04 * truth.iris.radius
-    assert gap(seg.iris, truth.iris) < 0.08 * truth.iris.radius
+    assert apart(seg.pupil, truth.pupil) < 0.04 * truth.iris.radius
+    assert apart(seg.iris, truth.iris) < 0.08 * truth.iris.radius
     assert iou(seg.visible, truth.visible) > 0.9
 
 
@@ -74,7 +67,7 @@ def test_the_order_of_the_channels_does_not_matter():
 def test_the_size_of_the_picture_does_not_matter(plain, scale):
     first = irisfast.segment(plain.image).iris
     scaled = irisfast.segment(Image.fromarray(plain.image).resize((int(640 * scale), int(480 * scale)))).iris
-    assert gap(irisfast.Window(0, 0, 1 / scale).ellipse_to_input(scaled), first) < 0.03 * first.radius
+    assert apart(irisfast.Window(0, 0, 1 / scale).ellipse_to_input(scaled), first) < 0.03 * first.radius
 
 
 def test_two_eyes_give_one_of_them_whole(plain):

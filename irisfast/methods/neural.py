@@ -14,6 +14,8 @@ from irisfast.stages.networks import RAYS, Sighting, locate, look, networks
 
 # Log odds. Below these, the segmenter could not make up the difference.
 _HOPELESS_PLACE, _HOPELESS_SIGHTING = -3, -2
+# The networks are surer than they should be, so the confidence takes their log odds at a discount.
+_EVIDENCE_SCALE = 4
 
 
 @dataclass(frozen=True)
@@ -54,4 +56,5 @@ class Neural(Method):
         labels, overlap = paint_maps(seen.maps, seen.window, pupil, iris, (len(grey), grey.shape[1]))
         if overlap == 0:
             raise IrisNotFoundError("the iris is hidden")
-        return Segmentation(pupil, iris, eyelids, labels, overlap / (1 + math.exp(min(-evidence / 2, 50))))
+        presence = (1 + math.tanh(evidence / _EVIDENCE_SCALE)) / 2
+        return Segmentation(pupil, iris, eyelids, labels, overlap * presence)

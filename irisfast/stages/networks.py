@@ -69,7 +69,7 @@ def look(segmenter: Network, grey: Bytes, place: Ellipse) -> Sighting:
     radius = max(place.rx, place.ry, 1)
     step = 2 * CROP_REACH * radius / CROP
     votes, maps = segmenter(grey, Window.around(place.x, place.y, step, (CROP, CROP)), (CROP, CROP))
-    verdict = [sum(plane) / len(plane) for plane in votes[:3].reshape(3, -1).tolist()]
+    verdict = [sum(plane) / len(plane) for plane in votes.reshape(len(votes), -1)[: NO_EYE + 1].tolist()]
     window = Window.around(place.x, place.y, 2 * step, (CROP // 2, CROP // 2))
     outlines, slip = None, math.inf
     if fitted := fit_outlines(maps, RAYS):
