@@ -140,16 +140,18 @@ class SwapMoves {
     const T* const alpha_costs = solver_.spare_plane(kCostPlanes + alpha);
     const T* const beta_costs = solver_.spare_plane(kCostPlanes + beta);
     const V alphas = splat<V>(static_cast<T>(alpha)), betas = splat<V>(static_cast<T>(beta));
-    const auto if_moving = [=](int node, V value, V otherwise = V{}) {
+    const auto if_moving = [=](int node, V value, V otherwise) {
       const V label = load<V>(labels + node);
       return (label == betas ? alphas : label) == alphas ? value : otherwise;
     };
     for (int y = 0; y < grid.height; ++y) {
       for_each_vector<T>(grid, y, [&](int node) {
-        store(grid.excess + node, if_moving(node, load<V>(beta_costs + node) - load<V>(alpha_costs + node)));
+        store(grid.excess + node,
+              if_moving(node, load<V>(beta_costs + node) - load<V>(alpha_costs + node), V{}));
         store(grid.right.capacity + node,
-              if_moving(node, if_moving(grid.right_of(node), load<V>(right + node))));
-        store(grid.down.capacity + node, if_moving(node, if_moving(node + grid.pitch, load<V>(down + node))));
+              if_moving(node, if_moving(grid.right_of(node), load<V>(right + node), V{}), V{}));
+        store(grid.down.capacity + node,
+              if_moving(node, if_moving(node + grid.pitch, load<V>(down + node), V{}), V{}));
       });
     }
     reuse_flow ? solver_.solve_again() : solver_.solve();
