@@ -69,13 +69,14 @@ build_wheel() {
 
 # check_build ISA COMMAND...: in the interpreter COMMAND, runs the methods, compares them with the x86-64
 # wheel on this processor, and runs the tests that take the `isa` fixture. PyTorch is too slow to emulate,
-# so the comparison stands in for the network's own tests.
+# and importing benchmarks/ would put the checkout's package on the path, so the comparison stands in for
+# the tests that need either.
 check_build() {
   local files
   "${@:2}" "$ROOT/tests/installed/smoke.py" --in-process
   wheel_env tested
   tested/bin/python "$ROOT/tests/installed/same_results.py" record results.npz
   "${@:2}" "$ROOT/tests/installed/same_results.py" compare results.npz
-  mapfile -t files < <(grep -lw isa "$ROOT"/tests/test_*.py | xargs -d '\n' grep -L '^import torch')
+  mapfile -t files < <(grep -lw isa "$ROOT"/tests/test_*.py | xargs -d '\n' grep -LE '^(import torch|from benchmarks)')
   env -u IRISFAST_EYES "${@:2}" -m pytest -q -p no:cacheprovider --durations=3 -k "$1" "${files[@]}"
 }
