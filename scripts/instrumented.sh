@@ -19,6 +19,8 @@ build_instrumented() {
   site=$("$work/env/bin/python" -c "$where")
   # Listed this way, the folder's own .pth files are not run, so an editable irisfast stays out.
   "$python" -c "$where" >"$site/borrowed.pth"
+  # Some tests import benchmarks/. The checkout comes last, so its irisfast is not the one found.
+  echo "$root" >>"$site/borrowed.pth"
   "$python" -m pip install --quiet --disable-pip-version-check --no-deps --upgrade --target "$site" "$root" \
     --no-build-isolation \
     --config-settings build-dir="$work/build" --config-settings cmake.build-type=None \
