@@ -133,7 +133,7 @@ def test_flat_maps_have_no_outlines():
 def test_painting_enlarges_the_maps_bilinearly(isa, window):
     maps = ideal_maps()
     pupil, iris = window.ellipse_to_input(PUPIL), window.ellipse_to_input(IRIS)
-    labels, overlap = paint_maps(maps, window, pupil, iris, (201, 303))
+    labels, overlap, area = paint_maps(maps, window, pupil, iris, (201, 303))
 
     y, x = np.mgrid[:201, :303]
     cells = np.array([y - window.y, x - window.x]) / window.step
@@ -147,6 +147,7 @@ def test_painting_enlarges_the_maps_bilinearly(isa, window):
     assert (labels != expected).sum() <= 2
 
     usable = expit(maps[2]) * expit(-maps[0]) * expit(-np.maximum(maps[4:8], maps[8:]))
+    assert area == pytest.approx(usable[usable > 0.5].sum() / 4, rel=1e-3)
     assert overlap == pytest.approx(
         usable[usable > 0.5].sum() / np.where(usable > 0.5, 1, usable).sum(), abs=1e-3
     )

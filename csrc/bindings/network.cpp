@@ -110,14 +110,14 @@ void bind_network(py::module_ module) {
       [](py::object value, Window window, Ellipse pupil, Ellipse iris, Size shape) {
         const Maps maps(value, EyeMaps::kPlanes);
         const Output<uint8_t> labels(shape.first, shape.second);
-        const double overlap = without_gil([&] {
+        const Expectation expected = without_gil([&] {
           IRISFAST_DISPATCH(paint_maps)(maps.eye(), window, pupil, iris, labels.view);
-          return IRISFAST_DISPATCH(expected_overlap)(maps.eye());
+          return IRISFAST_DISPATCH(expect_of_mask)(maps.eye());
         });
-        return py::make_tuple(labels.array, overlap);
+        return py::make_tuple(labels.array, expected.overlap, expected.area);
       },
       "maps"_a, "window"_a, "pupil"_a, "iris"_a, "shape"_a,
-      "Full-size labels from the segmenter's maps, and the IoU that the maps expect of them.");
+      "Full-size labels from the segmenter's maps, and the IoU and usable cells that the maps expect.");
 }
 
 }  // namespace irisfast::bindings

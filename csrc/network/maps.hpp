@@ -23,8 +23,13 @@ struct EyeMaps {
 template <Isa>
 void paint_maps(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, View<std::uint8_t> labels);
 
-// The overlap (IoU) with the truth that the maps themselves expect of the usable mask.
+// What the maps themselves expect of the usable mask.
+struct Expectation {
+  double overlap;  // with the truth, as IoU
+  double area;     // that is truly usable, in cells
+};
+
 template <Isa>
-double expected_overlap(EyeMaps maps);
+Expectation expect_of_mask(EyeMaps maps);
 
 }  // namespace irisfast

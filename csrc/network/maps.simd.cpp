@@ -139,7 +139,7 @@ void paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, 
 }
 
 template <>
-double expected_overlap<kIsa>(EyeMaps maps) {
+Expectation expect_of_mask<kIsa>(EyeMaps maps) {
   f32v shared{}, either{};
   const int cells = maps.height * maps.width;
   for (int i = 0; i < cells; i += kLanes<float>) {
@@ -153,7 +153,7 @@ double expected_overlap<kIsa>(EyeMaps maps) {
       either += usable > 0.5f ? splat<f32v>(1) : usable;
     }
   }
-  return sum(shared) / max(sum(either), 1.0f);
+  return {sum(shared) / max(sum(either), 1.0f), sum(shared) / 4};
 }
 
 }  // namespace irisfast

@@ -23,11 +23,11 @@ class Neural(Method):
     name: ClassVar[str] = "neural"
     trained: ClassVar[bool] = True
 
-    min_evidence: float = 4.0
+    min_evidence: float = 1.5
     """The two networks' log odds of an open eye must add up to this. Higher refuses more."""
     candidates: int = 2
     """How many of the locator's places may be tried."""
-    max_slip: float = 0.15
+    max_slip: float = 0.08
     """An iris that turns out further than this from the locator's place, in radii, is mapped again."""
     snap_pupil: bool = True
     """Whether the pupil is refitted to the image's own edges."""
@@ -53,8 +53,9 @@ class Neural(Method):
         pupil, iris, eyelids = seen.outlines
         if self.snap_pupil:
             pupil = snap_pupil(grey, pupil, iris, eyelids, RAYS)
-        labels, overlap = paint_maps(seen.maps, seen.window, pupil, iris, (len(grey), grey.shape[1]))
+        labels, overlap, cells = paint_maps(seen.maps, seen.window, pupil, iris, (len(grey), grey.shape[1]))
         if overlap == 0:
             raise IrisNotFoundError("the iris is hidden")
         presence = (1 + math.tanh(evidence / _EVIDENCE_SCALE)) / 2
-        return Segmentation(pupil, iris, eyelids, labels, overlap * presence)
+        usable = min(cells * seen.window.step**2 / (math.pi * iris.rx * iris.ry), 1)
+        return Segmentation(pupil, iris, eyelids, labels, presence * overlap * math.sqrt(usable))
