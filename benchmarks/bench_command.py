@@ -48,14 +48,17 @@ def archive(folder, jpegs, count):
     return folder
 
 
-def segment(source, out, count, *options):
-    """The seconds that the whole command takes, and the peak megabytes of all its processes together."""
+def segment(source, out, count, *options, watch=False):
+    """The seconds that the whole command takes and, with `watch`, the peak megabytes of all its processes.
+
+    Watching takes processor time from the workers, so a watched run is not the one to time.
+    """
     start, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "irisfast", "segment", source, "--out", out, *options]
     process = psutil.Popen(command, stdout=subprocess.PIPE)
     while True:
         try:
-            process.communicate(timeout=MEMORY_INTERVAL if count > 1 else None)
+            process.communicate(timeout=MEMORY_INTERVAL if watch else None)
             break
         except subprocess.TimeoutExpired:
             peak = max(peak, resident_bytes(process))
@@ -78,7 +81,8 @@ def resident_bytes(process):
 def test_batch(figure, jpegs, tmp_path):
     source = archive(tmp_path / "in", jpegs, BATCH)
     one, _ = segment(source, tmp_path / "one", BATCH, "--workers", "1")
-    two, megabytes = segment(source, tmp_path / "two", BATCH, "--workers", "2")
+    two, _ = segment(source, tmp_path / "two", BATCH, "--workers", "2")
+    _, megabytes = segment(source, tmp_path / "watched", BATCH, "--workers", "2", watch=True)
     again, _ = segment(source, tmp_path / "two", BATCH)
     figure(
         f"irisfast segment, {BATCH:,} JPEG files of 640x480, two workers: images a second",
@@ -90,7 +94,7 @@ def test_batch(figure, jpegs, tmp_path):
     figure(f"irisfast segment, {BATCH:,} files: peak MB of all processes", megabytes, at_most=200)
     if os.environ.get("IRISFAST_LONG"):
         source = archive(tmp_path / "long", jpegs, LONG_BATCH)
-        _, most = segment(source, tmp_path / "all", LONG_BATCH, "--workers", "2")
+        _, most = segment(source, tmp_path / "all", LONG_BATCH, "--workers", "2", watch=True)
         figure(
             f"irisfast segment, {LONG_BATCH:,} files: peak MB of all processes", most, at_most=1.1 * megabytes
         )
