@@ -30,6 +30,8 @@ LASH_MAP, GLINT_MAP = slice(4, 8), slice(8, 12)
 SAME, DOWN, UP, OUTPUT = range(4)
 # Seven bits, so that two products with a byte fit in the 16-bit lanes of AVX2 and NEON.
 WEIGHT_LIMIT = 63
+# AVX2 is faster where eight fit: those of channels 0, 1, 4, 5 ... of each 16, and those of the others.
+LIGHT_GROUP, LIGHT_SUM = 16, 128
 
 
 @dataclass(frozen=True, eq=False)

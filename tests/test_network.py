@@ -75,12 +75,23 @@ def layer(kind, source, weights, scale=1.0, bias=0.0):
     return StoredLayer(kind, source, 0, 1.0, weights.astype(np.int8), scales, biases)
 
 
-@pytest.mark.parametrize("weight", [-63, 63])
-def test_the_largest_products_do_not_saturate(isa, weight):
+@pytest.mark.parametrize("sign", [-1, 1])
+@pytest.mark.parametrize(
+    "quad", [(63, 63, 63, 63), (16, 16, 16, 16), (17, 16, 0, 0), (0, 0, 33, 0), (32, -32, 0, 1)]
+)
+def test_the_largest_products_do_not_saturate(isa, quad, sign):
     all_255 = layer(SAME, 0, np.zeros((64, 4, 3, 3)), bias=1000)
-    network = Network([all_255, layer(OUTPUT, 1, np.full((16, 64, 1, 1), weight))])
-    (out,) = network(eye((18, 22)), WHOLE, (18, 22))
-    np.testing.assert_array_equal(out, np.full((16, 9, 11), 64 * 255 * weight))
+    weights = np.tile(sign * np.array(quad), (16, 16))[..., None, None]
+    (out,) = Network([all_255, layer(OUTPUT, 1, weights)])(eye((18, 22)), WHOLE, (18, 22))
+    np.testing.assert_array_equal(out, np.full((16, 9, 11), 255 * weights[0].sum()))
+
+
+def test_quantised_weights_add_up_within_16_bits():
+    torch.manual_seed(0)
+    for each in quantise(modules.Network(modules.LOCATOR), standardised(eye((32, 32)))):
+        groups = each.weights.astype(int).transpose(0, 2, 3, 1).reshape(-1, 16)
+        for half in (groups[:, np.arange(16) % 4 < 2], groups[:, np.arange(16) % 4 >= 2]):
+            assert 2**14 < 255 * max(half.clip(0).sum(1).max(), (-half).clip(0).sum(1).max()) < 2**15
 
 
 @pytest.mark.parametrize(

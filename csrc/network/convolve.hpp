@@ -7,6 +7,9 @@ namespace irisfast {
 
 inline constexpr int kChannelBlock = 16;  // output channels are packed in blocks of this many
 inline constexpr int kQuad = 4;           // input bytes that one lane multiplies at a time
+// Weights are light if, in each group of this many input channels, the products of the first halves of
+// the quads always add up within 16 bits, and those of the second halves too.
+inline constexpr int kLightGroup = 16;
 
 // Pixel (y, x) starts at origin + y * row_step + x * pixel_step.
 template <class T>
@@ -24,6 +27,7 @@ struct Convolution {
   int runs, run_length;
   std::ptrdiff_t run_step;
   const std::int8_t* weights;  // [block][run][quad of the run][channel of the block][kQuad]
+  bool is_light;
   const std::int32_t* bias;
   const float* scale;
   const std::uint8_t* skip;  // laid out as `out`, or null

@@ -38,7 +38,7 @@ class Tile {
 };
 
 // The values of a tile's pixels, from `channel` on.
-template <int Vectors>
+template <int Quads, int Vectors>
 IRISFAST_INLINE void convolve_tile(const Convolution& job, const Tile& tile, int channel,
                                    f32v (*values)[Vectors]) {
   const std::ptrdiff_t block_size = job.runs * job.run_length * kChannelBlock;
@@ -49,18 +49,28 @@ IRISFAST_INLINE void convolve_tile(const Convolution& job, const Tile& tile, int
     sums[i] = load<u32v>(job.bias + channel + i % Vectors * kLanes<int>);
   }
   for (int run = 0; run < job.runs; ++run) {
-    for (std::ptrdiff_t at = run * job.run_step, end = at + job.run_length; at < end; at += kQuad) {
-      u32v row[Vectors];
+    for (std::ptrdiff_t at = run * job.run_step, end = at + job.run_length; at < end; at += Quads * kQuad) {
+      u32v rows[Vectors][Quads];
 #pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) {
-        row[v] = (u32v)load<i8v>(weights + v / kPerBlock * block_size + v % kPerBlock * kVectorBytes);
+      for (int q = 0; q < Quads; ++q, weights += kChannelBlock * kQuad) {
+#pragma GCC unroll 4
+        for (int v = 0; v < Vectors; ++v) {
+          rows[v][q] = (u32v)load<i8v>(weights + v / kPerBlock * block_size + v % kPerBlock * kVectorBytes);
+        }
       }
-      weights += kChannelBlock * kQuad;
-#pragma GCC unroll 24
-      for (int i = 0; i < kPixels * Vectors; ++i) {
-        std::uint32_t quad;
-        __builtin_memcpy(&quad, tile.in[i / Vectors] + at, kQuad);
-        sums[i] = add_products(sums[i], splat<u32v>(quad), row[i % Vectors]);
+#pragma GCC unroll 8
+      for (int p = 0; p < kPixels; ++p) {
+        u32v bytes[Quads];
+#pragma GCC unroll 4
+        for (int q = 0; q < Quads; ++q) {
+          std::uint32_t quad;
+          __builtin_memcpy(&quad, tile.in[p] + at + q * kQuad, kQuad);
+          bytes[q] = splat<u32v>(quad);
+        }
+#pragma GCC unroll 4
+        for (int v = 0; v < Vectors; ++v) {
+          sums[p * Vectors + v] = add_products(sums[p * Vectors + v], bytes, rows[v]);
+        }
       }
     }
   }
@@ -73,13 +83,13 @@ IRISFAST_INLINE void convolve_tile(const Convolution& job, const Tile& tile, int
 }
 
 // All pixels for one group of blocks, whose weights then stay in the first-level cache.
-template <int Blocks>
+template <int Quads, int Blocks>
 void write_bytes(const Convolution job, int channel) {
   Tile tile;
   for (int first = 0; first < job.height * job.width; first += kPixels) {
     tile.advance(job);
     f32v values[kPixels][Blocks * kPerBlock];
-    convolve_tile(job, tile, channel, values);
+    convolve_tile<Quads>(job, tile, channel, values);
 #pragma GCC unroll 24
     for (int i = 0; i < kPixels * Blocks; ++i) {
       const int p = i / Blocks, block = i % Blocks;
@@ -91,6 +101,7 @@ void write_bytes(const Convolution job, int channel) {
 
 // A stretch of each plane at a time: the planes fall in the same sets of the cache, and would evict
 // each other if written in turn.
+template <int Quads>
 void write_planes(const Convolution job, int channel) {
   constexpr int kSide = kLanes<float>, kStretch = 128;
   const int pixels = job.height * job.width;
@@ -102,7 +113,7 @@ void write_planes(const Convolution job, int channel) {
       f32v values[kSide][kPerBlock], square[kSide];
       for (int p = 0; p < kSide; p += kPixels) {
         tile.advance(job);
-        convolve_tile(job, tile, channel, values + p);
+        convolve_tile<Quads>(job, tile, channel, values + p);
       }
       for (int v = 0; v < kPerBlock; ++v) {
         for (int i = 0; i < kSide; ++i) square[i] = values[i][v];
@@ -118,22 +129,29 @@ void write_planes(const Convolution job, int channel) {
   }
 }
 
-}  // namespace
-
-template <>
-void convolve<kIsa>(const Convolution& job) {
+template <int Quads>
+void convolve_by(const Convolution& job) {
   for (int channel = 0; channel < job.channels;) {
     const int left = (job.channels - channel) / kChannelBlock;
     const int blocks = job.planes ? 1 : min(left == 4 ? 2 : left, kMostBlocks);  // 2 + 2 beats 3 + 1
     if (job.planes) {
-      write_planes(job, channel);
+      write_planes<Quads>(job, channel);
     } else if (blocks == 1) {
-      write_bytes<1>(job, channel);
+      write_bytes<Quads, 1>(job, channel);
     } else if constexpr (kMostBlocks > 1) {
-      blocks == 2 ? write_bytes<2>(job, channel) : write_bytes<kMostBlocks>(job, channel);
+      blocks == 2 ? write_bytes<Quads, 2>(job, channel) : write_bytes<Quads, kMostBlocks>(job, channel);
     }
     channel += blocks * kChannelBlock;
   }
+}
+
+}  // namespace
+
+template <>
+void convolve<kIsa>(const Convolution& job) {
+  // Widening takes half of AVX2's multiplications, so it pays to put it off.
+  constexpr int kLightQuads = kIsa == Isa::avx2 ? kLightGroup / kQuad : 1;
+  job.is_light ? convolve_by<kLightQuads>(job) : convolve_by<1>(job);
 }
 
 }  // namespace irisfast

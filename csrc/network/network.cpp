@@ -16,7 +16,7 @@ using std::uint8_t;
 
 constexpr int kMostLayers = 64, kMostChannels = 256, kMostShrink = 64;
 constexpr int kLongestSide = 2048, kMostPixels = 1 << 18;
-constexpr int kWeightLimit = 63;
+constexpr int kWeightLimit = 63, kLightSum = 32767 / 255;
 constexpr double kInputUnit = 1.0 / 32;
 constexpr int kInputZero = 128;
 constexpr int kKernelSides[] = {3, 3, 2, 1};  // by LayerKind
@@ -24,6 +24,21 @@ constexpr int kKernelSides[] = {3, 3, 2, 1};  // by LayerKind
 std::int32_t to_integer(double value) {
   constexpr double kLimit = 1 << 30;
   return static_cast<std::int32_t>(std::lround(std::clamp(value, -kLimit, kLimit)));
+}
+
+bool has_light_weights(const LayerSpec& spec) {
+  if (spec.inputs % kLightGroup != 0) return false;
+  const int taps = spec.rows * spec.columns;
+  for (int first = 0; first < spec.outputs * spec.inputs; first += kLightGroup) {
+    for (int tap = 0; tap < taps; ++tap) {
+      int sums[2][2] = {};  // by half of the quad, and by sign
+      for (int i = first; i < first + kLightGroup; ++i) {
+        const int weight = spec.weights[i * taps + tap];
+        if ((sums[i % kQuad / 2][weight < 0] += std::abs(weight)) > kLightSum) return false;
+      }
+    }
+  }
+  return true;
 }
 
 // A tensor with a border one pixel wide, which stands for zero.
@@ -92,7 +107,8 @@ void Network::add(const LayerSpec& spec) {
   // Each of an upsampling's four taps is a 1x1 convolution of its own.
   const int taps = spec.rows * spec.columns, phases = kind == LayerKind::up ? taps : 1;
   const int window = taps / phases * spec.inputs;
-  Layer layer{kind, spec.source, spec.skip, Buffer<std::int8_t>(spec.weights.size()), {}, {}, {}};
+  Layer layer{kind, spec.source, spec.skip, has_light_weights(spec), Buffer<std::int8_t>(spec.weights.size()),
+              {},   {},          {}};
   layer.bias.resize(phases * spec.outputs);
   for (int o = 0; o < spec.outputs; ++o) {
     const double unit = is_output ? 1 : spec.unit, rounding = is_output ? 0 : unit / 2;
@@ -174,6 +190,7 @@ void Network::run(View<const uint8_t> image, const Window& window, int height, i
           .run_length = side * in.channels,
           .run_step = in.row_step(),
           .weights = layer.weights.data() + phase * out.channels * in.channels,
+          .is_light = layer.is_light,
           .bias = layer.bias.data() + phase * out.channels,
           .scale = layer.scale.data(),
           .skip = layer.skip ? bordered[layer.skip].from<uint8_t>(y, x, spread).origin : nullptr,

@@ -43,6 +43,7 @@ class Network {
   struct Layer {
     LayerKind kind;
     int source, skip;
+    bool is_light;
     Buffer<std::int8_t> weights;
     std::vector<std::int32_t> bias, skip_gain;
     std::vector<float> scale;

@@ -7,18 +7,23 @@ namespace irisfast {
 inline namespace IRISFAST_ISA {
 
 // Adds to each lane of `total` the four products of its unsigned `bytes` and signed `weights`.
-// Weights lie within ±63, so that two products fit in 16 bits.
-IRISFAST_INLINE u32v add_products(u32v total, u32v bytes, u32v weights) {
+// Weights lie within ±63, so that two products fit in 16 bits. Only AVX2 takes more than one vector of
+// each, and the products in each half of a lane must then add up within 16 bits.
+template <int N>
+IRISFAST_INLINE u32v add_products(u32v total, const u32v (&bytes)[N], const u32v (&weights)[N]) {
+  static_assert(N == 1 || kIsa == Isa::avx2);
 #if defined(__AVX512VNNI__)
   // With the intrinsic, GCC copies every accumulator before and after.
-  __asm__("vpdpbusd %2, %1, %0" : "+v"(total) : "v"(bytes), "v"(weights));
+  __asm__("vpdpbusd %2, %1, %0" : "+v"(total) : "v"(bytes[0]), "v"(weights[0]));
   return total;
 #elif defined(__AVX2__)
-  const __m256i pairs = _mm256_maddubs_epi16((__m256i)bytes, (__m256i)weights);
-  return total + (u32v)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+  i16v pairs{};
+#pragma GCC unroll 4
+  for (int n = 0; n < N; ++n) pairs += (i16v)_mm256_maddubs_epi16((__m256i)bytes[n], (__m256i)weights[n]);
+  return total + (u32v)_mm256_madd_epi16((__m256i)pairs, _mm256_set1_epi16(1));
 #else
-  const i16v low = (i16v)((u16v)weights << 8) >> 8, high = (i16v)weights >> 8;
-  const i16v pairs = (i16v)((u16v)bytes & 255) * low + (i16v)((u16v)bytes >> 8) * high;
+  const i16v low = (i16v)((u16v)weights[0] << 8) >> 8, high = (i16v)weights[0] >> 8;
+  const i16v pairs = (i16v)((u16v)bytes[0] & 255) * low + (i16v)((u16v)bytes[0] >> 8) * high;
 #if defined(__x86_64__)
   return total + (u32v)_mm_madd_epi16((__m128i)pairs, _mm_set1_epi16(1));
 #elif defined(__aarch64__)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from irisfast.network import INPUT_UNIT, OUTPUT, UP, WEIGHT_LIMIT, StoredLayer
+from irisfast.network import INPUT_UNIT, LIGHT_GROUP, LIGHT_SUM, OUTPUT, UP, WEIGHT_LIMIT, StoredLayer
 from irisfast.training.neural.modules import Layer, Network
 
 # Clipping the rarest activations buys finer steps for all the others.
@@ -21,6 +21,16 @@ def _outputs_first(layer: Layer, weights: Tensor) -> Tensor:
     return weights.transpose(0, 1) if layer.kind == UP else weights
 
 
+def _finest_steps(weights: Tensor) -> Tensor:
+    """For each output channel, such that the rounded weights take the core's fastest path."""
+    steps = weights.abs().amax((1, 2, 3)).clamp(min=1e-4) / WEIGHT_LIMIT
+    if weights.shape[1] % LIGHT_GROUP:
+        return steps
+    quads = weights.permute(0, 2, 3, 1).reshape(len(weights), -1, LIGHT_GROUP // 4, 2, 2)
+    heaviest = torch.cat([quads, -quads], 1).relu().sum((2, 4)).amax((1, 2))
+    return steps.maximum(heaviest / (LIGHT_SUM - LIGHT_GROUP / 4))  # rounding adds up to a half to each
+
+
 @torch.no_grad()
 def quantise(network: Network, images: Tensor) -> list[StoredLayer]:
     """Folds batch norm into the weights and rounds them. `images` set the range of each activation."""
@@ -32,7 +42,7 @@ def quantise(network: Network, images: Tensor) -> list[StoredLayer]:
         if layer.kind != OUTPUT:
             gain = norm.weight / (norm.running_var + norm.eps).sqrt()
             weights, bias = weights * _channels(gain), norm.bias - gain * norm.running_mean
-        step = weights.abs().amax((1, 2, 3)).clamp(min=1e-4) / WEIGHT_LIMIT
+        step = _finest_steps(weights)
         rounded = (weights / _channels(step)).round()
         # Inputs are not centred, so rounding errors would shift each output's mean.
         error = (weights - rounded * _channels(step)).sum((2, 3)) / (4 if layer.kind == UP else 1)
