@@ -6,36 +6,10 @@
 #include <vector>
 
 #include "core/labels.hpp"
+#include "geometry/ellipse_rows.hpp"
 
 namespace irisfast {
 namespace {
-
-int clamped(double value, int low, int high) {
-  return value > low ? static_cast<int>(std::min<double>(value, high)) : low;
-}
-
-// The columns of each row whose centres lie inside an ellipse.
-class Spans {
- public:
-  Spans(const Ellipse& e, int width) : ellipse_(e), width_(width) {
-    const double cos = std::cos(e.angle), sin = std::sin(e.angle);
-    squared_height_ = e.rx * e.rx * sin * sin + e.ry * e.ry * cos * cos;
-    shear_ = (e.rx * e.rx - e.ry * e.ry) * sin * cos / squared_height_;
-  }
-
-  std::pair<int, int> operator()(int row) const {
-    const double dy = row - ellipse_.y, room = squared_height_ - dy * dy;
-    if (!(room >= 0)) return {0, 0};
-    const double middle = ellipse_.x + shear_ * dy;
-    const double half = ellipse_.rx * ellipse_.ry * std::sqrt(room) / squared_height_;
-    return {clamped(std::ceil(middle - half), 0, width_), clamped(std::floor(middle + half) + 1, 0, width_)};
-  }
-
- private:
-  Ellipse ellipse_;
-  int width_;
-  double squared_height_, shear_;
-};
 
 // The index of the pixel nearest to `position`, or -1 outside.
 int nearest(double position, int size) {
@@ -54,13 +28,13 @@ void paint_labels(const Ellipse& pupil, const Ellipse& iris, const Eyelids& eyel
     last_open[x] = clamped(std::ceil(eyelids.lower.at(x)) - 1, -1, height);
     source[x] = nearest((x - window.x) / window.step, occlusion.width);
   }
-  const Spans iris_spans(iris, width), pupil_spans(pupil, width);
+  const EllipseRows iris_rows(iris, 1, labels), pupil_rows(pupil, 1, labels);
   const int *first = first_open.data(), *last = last_open.data(), *column = source.data();
   for (int y = 0; y < height; ++y) {
     std::uint8_t* row = labels.row(y);
     std::memset(row, kBackground, width);
-    const auto [begin, end] = iris_spans(y);
-    const auto [pupil_begin, pupil_end] = pupil_spans(y);
+    const auto [begin, end] = iris_rows.columns(y);
+    const auto [pupil_begin, pupil_end] = pupil_rows.columns(y);
     const int source_row = nearest((y - window.y) / window.step, occlusion.height);
     std::fill(row + begin, row + end, kIris);
     if (source_row >= 0) {

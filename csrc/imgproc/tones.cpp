@@ -11,22 +11,25 @@ namespace {
 using std::uint8_t;
 
 constexpr double kBlackShare = 0.001;  // a small pupil covers little more
-constexpr double kWhiteShare = 0.98;
-constexpr int kLeastRange = 16;  // a flat picture's noise is not stretched into edges
+constexpr int kLeastRange = 16;        // a flat picture's noise is not stretched into edges
 constexpr double kMedianTone = 0.6, kLeastGamma = 0.6, kMostGamma = 1.2;
 constexpr double kGlintShare = 0.2;  // of the range: a peak this high is removed whole
 
 }  // namespace
 
-void even_tones(View<const uint8_t> image, View<const uint8_t> opened, View<uint8_t> out) {
-  // The opening is flat in patches, so a quarter of its pixels tell as much as all.
-  std::array<int, 256> darker{};
+GreyLevels::GreyLevels(View<const uint8_t> opened) {
+  // An opening is flat in patches, so a quarter of its pixels tell as much as all.
   for (int y = 0; y < opened.height; y += 2)
-    for (int x = 0; x < opened.width; x += 2) ++darker[opened(y, x)];
-  std::partial_sum(darker.begin(), darker.end(), darker.begin());
-  const auto level = [&](double share) -> int {
-    return std::upper_bound(darker.begin(), darker.end(), share * darker.back()) - darker.begin();
-  };
+    for (int x = 0; x < opened.width; x += 2) ++darker_[opened(y, x)];
+  std::partial_sum(darker_.begin(), darker_.end(), darker_.begin());
+}
+
+int GreyLevels::operator()(double share) const {
+  return std::upper_bound(darker_.begin(), darker_.end(), share * darker_.back()) - darker_.begin();
+}
+
+void even_tones(View<const uint8_t> image, View<const uint8_t> opened, View<uint8_t> out) {
+  const GreyLevels level(opened);
   const int black = level(kBlackShare);
   const float range = std::max(level(kWhiteShare) - black, kLeastRange);
   const double median = std::clamp<double>((level(0.5) - black) / range, 0.01, 0.99);

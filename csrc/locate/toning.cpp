@@ -5,30 +5,11 @@
 #include <cmath>
 
 #include "imgproc/morphology.hpp"
+#include "imgproc/tones.hpp"
 
 namespace irisfast {
-namespace {
 
 using std::uint8_t;
-
-struct Range {
-  int black, white;
-};
-
-// White is the 98th percentile.
-Range grey_range(View<const uint8_t> image) {
-  std::array<int, 256> counts{};
-  int total = 0;
-  for (int y = 0; y < image.height; y += 2) {
-    for (int x = 0; x < image.width; x += 2, ++total) ++counts[image(y, x)];
-  }
-  Range range{0, 255};
-  while (counts[range.black] == 0) ++range.black;
-  for (int above = counts[255]; above <= total / 50; above += counts[range.white]) --range.white;
-  return range;
-}
-
-}  // namespace
 
 std::optional<Toned> toned(View<const uint8_t> picture) {
   constexpr int kHalo = 2;
@@ -39,7 +20,8 @@ std::optional<Toned> toned(View<const uint8_t> picture) {
   const Plane<uint8_t> opened(height, width), bordered(height + 2 * kHalo, width + 2 * kHalo, 0);
   IRISFAST_DISPATCH(morphology)(Morphology::open, picture, Footprint::rectangle(kGlintSide, kGlintSide),
                                 opened);
-  const auto [black, white] = grey_range(opened);
+  const GreyLevels level(opened);
+  const int black = level(0), white = level(kWhiteShare);
   if (white == black) return std::nullopt;
 
   const View<uint8_t> glints = bordered.part(kHalo, kHalo, height, width);
@@ -54,9 +36,9 @@ std::optional<Toned> toned(View<const uint8_t> picture) {
     }
   }
   std::array<float, 256> curve;
-  for (int level = 0; level < 256; ++level) {
-    const double share = static_cast<double>(level - black) / (white - black);
-    curve[level] =
+  for (int grey = 0; grey < 256; ++grey) {
+    const double share = static_cast<double>(grey - black) / (white - black);
+    curve[grey] =
         std::pow(static_cast<float>(std::clamp(share + kToe, 0.0, kBrightest)), static_cast<float>(kGamma));
   }
   Plane<float> tone(height, width);

@@ -1,6 +1,7 @@
 #include "quality/statistics.hpp"
 
 #include "core/labels.hpp"
+#include "geometry/ellipse_rows.hpp"
 #include "simd/vec.hpp"
 
 namespace irisfast {
@@ -22,42 +23,9 @@ constexpr double kPupilTo = 0.8, kIrisTo = 0.9, kScleraFrom = 1.1, kScleraTo = 1
 // A large eye is measured on every n-th row, leaving no fewer than a 640x480 capture has.
 constexpr double kRowsPerRadius = 100, kHistogramPixels = 640 * 480;
 
-struct Span {
-  int begin, end;
-};
-
-// The pixels from `low` to `high` among `size`.
-Span pixels_between(double low, double high, int size) {
-  const auto index = [&](double value) { return static_cast<int>(clamp(value, 0.0, 1.0 * size)); };
-  return {index(__builtin_ceil(low)), index(__builtin_floor(high) + 1)};
+int rows_apart(const EllipseRows& disc, Image frame) {
+  return clamped(min(disc.half_height(), 1.0 * frame.height) / kRowsPerRadius, 1, frame.height);
 }
-
-// An ellipse scaled about its centre, as a span of pixels on each row.
-class Disc {
- public:
-  Disc(Ellipse e, double scale, Image frame) : x_(e.x), y_(e.y), frame_(frame) {
-    const double c = __builtin_cos(e.angle), s = __builtin_sin(e.angle), a = e.rx * scale, b = e.ry * scale;
-    half_height_ = __builtin_hypot(a * s, b * c);
-    shear_ = c * s * (a * a - b * b) / (half_height_ * half_height_);
-    aspect_ = a * b / (half_height_ * half_height_);
-  }
-
-  int row_step() const {
-    return static_cast<int>(max(1.0, min(half_height_, 1.0 * frame_.height) / kRowsPerRadius));
-  }
-  Span rows() const { return pixels_between(y_ - half_height_, y_ + half_height_, frame_.height); }
-
-  Span columns(int row) const {
-    const double dy = row - y_, room = half_height_ * half_height_ - dy * dy;
-    if (room < 0) return {0, 0};
-    const double middle = x_ + shear_ * dy, half = aspect_ * __builtin_sqrt(room);
-    return pixels_between(middle - half, middle + half, frame_.width);
-  }
-
- private:
-  double x_, y_, half_height_, shear_, aspect_;
-  Image frame_;
-};
 
 // A vector of pixels from (y, x), which may run on into the next row but not past the last.
 i32v pixels_at(Image plane, int y, int x) {
@@ -84,9 +52,9 @@ int ranked(const uint8_t* greys, int count, int rank) {
 
 // Of the pixels inside `outer` but not `inner` (if any), those in whose lanes counts(y, x) is true.
 template <class Counts>
-double median_between(Image image, const Disc* inner, Disc outer, Counts counts) {
+double median_between(Image image, const EllipseRows* inner, EllipseRows outer, Counts counts) {
   const Span rows = outer.rows();
-  const int row_step = outer.row_step();
+  const int row_step = rows_apart(outer, image);
   // Pixels that do not count are stored as white, which leaves the ranks of the others alone.
   const Buffer<uint8_t> greys(((rows.end - rows.begin) / row_step + std::size_t{1}) * image.width);
   int stored = 0;
@@ -114,8 +82,8 @@ double sclera_median(Image image, Ellipse iris, Eyelids eyelids) {
   float *const upper = upper_lid.data(), *const lower = lower_lid.data();
   for (int x = 0; x < image.width + kStep; ++x)
     upper[x] = eyelids.upper.at(x), lower[x] = eyelids.lower.at(x);
-  const Disc inner(iris, kScleraFrom, image);
-  return median_between(image, &inner, Disc(iris, kScleraTo, image), [=](int y, int x) -> i32v {
+  const EllipseRows inner(iris, kScleraFrom, image);
+  return median_between(image, &inner, EllipseRows(iris, kScleraTo, image), [=](int y, int x) -> i32v {
     const f32v row = splat<f32v>(y);
     return (load<f32v>(upper + x) < row) & (row < load<f32v>(lower + x));
   });
@@ -146,7 +114,7 @@ double entropy(Image image) {
   return bits;
 }
 
-double count_usable(Image labels, Disc limbus) {
+double count_usable(Image labels, EllipseRows limbus) {
   i32v usable{};
   const Span rows = limbus.rows();
   for (int y = rows.begin; y < rows.end; ++y) {
@@ -164,13 +132,13 @@ constexpr float kBlur[] = {20, 15, 6, 1, 0}, kCurve[] = {-10, -4, 4, 4, 1};  // 
 constexpr double kFilterGain = 64 * 64;
 
 // Counts only pixels whose whole 9x9 footprint is usable iris, so no lash, glint or boundary adds to it.
-double detail_power(Image image, Image labels, Disc limbus) {
+double detail_power(Image image, Image labels, EllipseRows limbus) {
   const Plane<float> filtered(3, image.width + kStep, 0);
   float *const blurred = filtered.row(0), *const curved = filtered.row(1), *const spoilt = filtered.row(2);
   double squares = 0, pixels = 0;
   const Span rows = limbus.rows();
   // The response is smooth, so even rows are enough.
-  for (int y = round_up(rows.begin + kReach, 2); y < rows.end - kReach; y += 2 * limbus.row_step()) {
+  for (int y = round_up(rows.begin + kReach, 2); y < rows.end - kReach; y += 2 * rows_apart(limbus, image)) {
     const Span columns = limbus.columns(y);
     if (columns.end - columns.begin <= 2 * kReach) continue;
     for (int next = columns.begin; next < columns.end; next += kStep) {
@@ -216,10 +184,10 @@ EyeStatistics eye_statistics<kIsa>(Image image, Image labels, Ellipse pupil, Ell
     return (pixels_at(labels, y, x) == int{kPupil}) & (pixels_at(image, y, x) < kGlintLevel);
   };
   const double dilation = __builtin_sqrt(pupil.rx * pupil.ry / (iris.rx * iris.ry));
-  const Disc limbus(iris, 1, image), midway(iris, (1 + dilation) / 2, image);
+  const EllipseRows limbus(iris, 1, image), midway(iris, (1 + dilation) / 2, image);
   return {
-      .pupil_grey = median_between(image, nullptr, Disc(pupil, kPupilTo, image), is_pupil),
-      .iris_grey = median_between(image, &midway, Disc(iris, kIrisTo, image), is_iris),
+      .pupil_grey = median_between(image, nullptr, EllipseRows(pupil, kPupilTo, image), is_pupil),
+      .iris_grey = median_between(image, &midway, EllipseRows(iris, kIrisTo, image), is_iris),
       .sclera_grey = sclera_median(image, iris, eyelids),
       .usable_pixels = count_usable(labels, limbus),
       .entropy = entropy(image),
