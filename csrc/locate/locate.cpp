@@ -72,12 +72,15 @@ double unevenness(const DiscPyramid& pyramid, const Ellipse& pupil, const Ellips
 }
 
 // A ring of lamps mirrored in the pupil leaves a dark disc within its halo. This is the cost of an
-// outline that runs mostly over such glints.
+// outline that runs mostly over such glints, or just inside them.
 double ringed_by_glints(View<const uint8_t> patched, const Ellipse& pupil) {
-  constexpr double kUsualShare = 0.6, kCost = 0.8;
+  constexpr double kUsualShare = 0.45, kCost = 0.8, kJustOutside = 1.5;
   double share = 0;
   for (const Point& probe : kProbe) {
-    share += bilinear(patched, pupil.x + pupil.rx * probe.x, pupil.y + pupil.ry * probe.y) / kProbes;
+    const auto glint = [&](double scale) {
+      return bilinear(patched, pupil.x + scale * pupil.rx * probe.x, pupil.y + scale * pupil.ry * probe.y);
+    };
+    share += std::max(glint(1), glint(kJustOutside)) / kProbes;
   }
   return kCost * std::max(share - kUsualShare, 0.0);
 }
