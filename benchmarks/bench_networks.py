@@ -85,10 +85,11 @@ def agree(ours, theirs):
 @pytest.mark.parametrize("precision", ["float32", "int8"])
 def test_both_networks(race, precision, tmp_path):
     model = shipped_model("neural")
-    ours, layers = networks(model), [read_layers(model, name) for name in NAMES]
+    locator, segmenter = networks(model)
+    ours, layers = (locator, segmenter.network), [read_layers(model, name) for name in NAMES]
     items = []
     for image in eyes():
-        (place, _), *_ = locate(ours[0], image, 1)
+        (place, _), *_ = locate(locator, image, 1)
         windows = (
             Window(2, 2, 5),
             Window.around(place.x, place.y, 2 * CROP_REACH * place.rx / CROP, SHAPES[1]),

@@ -18,9 +18,10 @@ FRAME_SHAPE = (96, 128)
 CELL = 8
 SCORE, OFFSET_X, OFFSET_Y, LOG_RADIUS = range(4)  # offsets in radii, the radius in cells
 
-# The segmenter sees a square that reaches this many iris radii from the centre.
-CROP = 128
-CROP_REACH = 1.4
+# The segmenter is trained on a square of this side, that reaches this many iris radii from the centre.
+# A model stores both, so they can change.
+CROP = 160
+CROP_REACH = 1.3
 OPEN, CLOSED, NO_EYE = range(3)
 # Smooth outlines need only half the crop's size. Lashes and glints have 2x2 values in each cell.
 PUPIL_MAP, LIMBUS_MAP, VISIBLE_MAP, OPENING_MAP = range(4)
@@ -49,6 +50,17 @@ class StoredLayer:
     weights: NDArray[np.int8]  # outputs, inputs, rows, columns
     scale: Floats
     bias: Floats
+
+
+def store_crop() -> dict[str, NDArray[Any]]:
+    return {"crop_side": np.array(CROP, np.int32), "crop_reach": np.array(CROP_REACH, np.float64)}
+
+
+def read_crop(model: Model) -> tuple[int, float]:
+    side, reach = int(model.array("crop_side", np.int32, 0)), float(model.array("crop_reach", np.float64, 0))
+    if side < 16 or not 1 <= reach <= 4:
+        raise model.damaged("the crop's side or reach is out of range")
+    return side, reach
 
 
 def store_layers(network: str, layers: list[StoredLayer]) -> dict[str, NDArray[Any]]:

@@ -128,6 +128,7 @@ def test_a_missing_extra_is_one_line(labelled, tmp_path, library, extra, argumen
             ["train", "neural", ".", "--out", "m.npz", "--leave-out", "x"],
             "the sets with training images are lab",
         ),
+        (["train", "neural", ".", "--out", "m.npz", "--coarse", "x"], "--coarse x: the sets"),
         (["train", "neural", ".", "--out", "index.csv/m.npz"], "cannot write"),
     ],
 )

@@ -104,6 +104,14 @@ def test_confidence_ranks_bad_masks_below_good_ones():
     assert np.corrcoef(confidence.argsort().argsort(), overlap.argsort().argsort())[0, 1] > 0.5
 
 
+def test_the_crop_comes_from_the_model(plain, tmp_path):
+    other = {"crop_side": np.array(192, np.int32), "crop_reach": np.array(1.6)}
+    Model("neural", dict(shipped_model("neural").arrays) | other).save(tmp_path / "wider.npz")
+    seg = irisfast.segment(plain.image, model=tmp_path / "wider.npz")
+    assert seg.iris != irisfast.segment(plain.image).iris
+    assert iou(seg.visible, plain.truth.visible) > 0.9
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -111,6 +119,9 @@ def test_confidence_ranks_bad_masks_below_good_ones():
         lambda arrays: {"locator_layers": arrays["locator_layers"][:, :3]},
         lambda arrays: {"locator_scale": -arrays["locator_scale"]},
         lambda arrays: {"segmenter_bias": arrays["segmenter_bias"] * np.float32("nan")},
+        lambda _: {"crop_side": np.array(150, np.int32)},
+        lambda _: {"crop_side": np.array(2**30, np.int32)},
+        lambda _: {"crop_reach": np.array(0.0)},
         lambda arrays: {
             name.replace("segmenter", "locator"): a for name, a in arrays.items() if "seg" in name
         },

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from oracles import iou
 from PIL import Image
 
 import irisfast
-from irisfast import DataError, ModelError
+from irisfast import DataError, ModelError, kernels
 from irisfast.datasets import Sample, read_samples
 from irisfast.model_file import shipped_model
 from irisfast.network import CROP, LIMBUS_MAP, PUPIL_MAP, VISIBLE_MAP
@@ -77,7 +79,7 @@ def test_a_mask_of_another_size_is_an_error(samples, tmp_path, kind):
 def test_targets_follow_the_picture_through_augmentation(samples):
     example, rng, offsets = labelled_example(samples[3]), np.random.default_rng(0), []
     for _ in range(40):
-        crop = draw_crop(example, rng)
+        crop = draw_crop(example, rng, 0)
         grey = crop.image.reshape(CROP // 2, 2, CROP // 2, 2).mean((1, 3))
         pupil, limbus, visible = (crop.targets[i] > 0.5 for i in (PUPIL_MAP, LIMBUS_MAP, VISIBLE_MAP))
         assert (visible & ~limbus).sum() < 0.03 * limbus.sum()
@@ -92,6 +94,15 @@ def test_a_mask_alone_gives_the_pupil(samples):
     bare = labelled_example(Sample("masks", full.image, mask=full.mask, mask_kind=full.mask_kind))
     assert bare.known == (True, False)
     assert bare.outlines[0].mean() == pytest.approx(labelled_example(full).outlines[0].mean(), rel=0.06)
+
+
+def test_a_coarse_mask_says_nothing_of_the_pixels_beside_it(samples):
+    sample = replace(samples[0], mask_kind="visible")
+    visible, known, *_ = labelled_example(sample).openings > 127
+    unknown = known & (labelled_example(sample, coarse=True).openings[1] < 128)
+    assert not (unknown & kernels.erode(visible, 1)).any()
+    assert unknown[kernels.dilate(visible, 2) & ~kernels.dilate(visible, 1)].all()
+    assert not (unknown & ~kernels.dilate(visible, 6)).any()
 
 
 def test_a_viewpoint_can_be_undone():

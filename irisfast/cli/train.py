@@ -52,18 +52,31 @@ def svdd(out: Path, seed: int, **selection: Any) -> None:
 @click.option("--steps", type=click.IntRange(min=1), metavar="N", help="Length of the training.")
 @click.option("--fine-tune", is_flag=True, help="Start from the model that comes with irisfast.")
 @click.option("--from", "start", metavar="MODEL", help="Start from this model.")
+@click.option(
+    "--coarse",
+    multiple=True,
+    metavar="SET",
+    help="A set whose masks stop short of the iris's edge. May be repeated.",
+)
 def neural(
-    out: Path, seed: int, steps: int | None, fine_tune: bool, start: str | None, **selection: Any
+    out: Path,
+    seed: int,
+    steps: int | None,
+    fine_tune: bool,
+    start: str | None,
+    coarse: tuple[str, ...],
+    **selection: Any,
 ) -> None:
     """Train the networks. After an interruption, the same command goes on where it stopped."""
     if fine_tune and start:
         raise Failure("give --fine-tune or --from, not both")
     samples = _samples(**selection)
+    _check_names("--coarse", coarse, samples)
     check_writable(out)
     with needs_extra("neural", "torch", "training the neural method"):
         from irisfast.training.neural import train as fit
     weights = load_model(start) if start else shipped_model("neural") if fine_tune else None
-    fit(samples, out, steps=steps, seed=seed, start=weights)
+    fit(samples, out, steps=steps, seed=seed, start=weights, coarse=coarse)
     click.echo(f"Wrote {out}")
 
 
@@ -71,9 +84,13 @@ def _samples(data: tuple[str, ...], leave_out: tuple[str, ...], mask_kind: "Mask
     from irisfast.datasets import read_samples
 
     samples = read_samples(*data, split="train", mask_kind=mask_kind)
-    names = {sample.set_name for sample in samples}
-    if unknown := set(leave_out) - names:
-        raise Failure(
-            f"--leave-out {min(unknown)}: the sets with training images are {', '.join(sorted(names))}"
-        )
+    _check_names("--leave-out", leave_out, samples)
     return [sample for sample in samples if sample.set_name not in leave_out]
+
+
+def _check_names(option: str, given: tuple[str, ...], samples: list["Sample"]) -> None:
+    names = {sample.set_name for sample in samples}
+    if unknown := set(given) - names:
+        raise Failure(
+            f"{option} {min(unknown)}: the sets with training images are {', '.join(sorted(names))}"
+        )

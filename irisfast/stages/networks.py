@@ -8,11 +8,17 @@ from typing import NamedTuple
 from irisfast._core.network import Network, find_candidates, fit_outlines
 from irisfast.arrays import Bytes, Floats
 from irisfast.model_file import Model
-from irisfast.network import CELL, CLOSED, CROP, CROP_REACH, FRAME_SHAPE, NO_EYE, OPEN, read_layers
+from irisfast.network import CELL, CLOSED, FRAME_SHAPE, NO_EYE, OPEN, read_crop, read_layers
 from irisfast.shapes import Ellipse, Eyelids, Window
 
 RAYS = 48
 _FRAME_MULTIPLE, _LONGEST_FRAME = 2 * CELL, 512
+
+
+class Segmenter(NamedTuple):
+    network: Network
+    side: int  # of its crop
+    reach: float  # of its crop, in iris radii
 
 
 class Outlines(NamedTuple):
@@ -34,18 +40,19 @@ class Sighting:
 
 
 @lru_cache(maxsize=8)
-def networks(model: Model) -> tuple[Network, Network]:
+def networks(model: Model) -> tuple[Network, Segmenter]:
     """The locator and the segmenter, ready to run."""
     layers = read_layers(model, "locator"), read_layers(model, "segmenter")
+    side, reach = read_crop(model)
     try:
         locator, segmenter = map(Network, layers)
         ((_, *cells),) = locator.output_shapes((_FRAME_MULTIPLE, _FRAME_MULTIPLE))
-        _, (_, *maps) = segmenter.output_shapes((CROP, CROP))
+        _, (_, *maps) = segmenter.output_shapes((side, side))
     except ValueError as error:
         raise model.damaged(error) from error
-    if cells != [_FRAME_MULTIPLE // CELL] * 2 or maps != [CROP // 2] * 2:
+    if cells != [_FRAME_MULTIPLE // CELL] * 2 or maps != [side // 2] * 2:
         raise model.damaged("the networks' outputs have the wrong size")
-    return locator, segmenter
+    return locator, Segmenter(segmenter, side, reach)
 
 
 def locate(locator: Network, grey: Bytes, count: int) -> list[tuple[Ellipse, float]]:
@@ -65,12 +72,13 @@ def locate(locator: Network, grey: Bytes, count: int) -> list[tuple[Ellipse, flo
     ]
 
 
-def look(segmenter: Network, grey: Bytes, place: Ellipse) -> Sighting:
+def look(segmenter: Segmenter, grey: Bytes, place: Ellipse) -> Sighting:
     radius = max(place.rx, place.ry, 1)
-    step = 2 * CROP_REACH * radius / CROP
-    votes, maps = segmenter(grey, Window.around(place.x, place.y, step, (CROP, CROP)), (CROP, CROP))
+    network, side, reach = segmenter
+    step = 2 * reach * radius / side
+    votes, maps = network(grey, Window.around(place.x, place.y, step, (side, side)), (side, side))
     verdict = [sum(plane) / len(plane) for plane in votes.reshape(len(votes), -1)[: NO_EYE + 1].tolist()]
-    window = Window.around(place.x, place.y, 2 * step, (CROP // 2, CROP // 2))
+    window = Window.around(place.x, place.y, 2 * step, (side // 2, side // 2))
     outlines, slip = None, math.inf
     if fitted := fit_outlines(maps, RAYS):
         pupil, iris = map(window.ellipse_to_input, fitted[:2])

@@ -3,21 +3,21 @@
 import hashlib
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from irisfast.api import ModelLike, resolve
 from irisfast.datasets import Sample
 from irisfast.errors import ArgumentError
 from irisfast.model_file import Model
-from irisfast.network import StoredLayer, read_layers, store_layers
+from irisfast.network import StoredLayer, read_layers, store_crop, store_layers
 from irisfast.training.neural.corpus import Mixture, build_corpus, with_false_alarms
 from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.frames import draw_frame, frame_loss
 from irisfast.training.neural.loop import Task, fit
 from irisfast.training.neural.modules import LOCATOR, SEGMENTER
 
-STEPS, FINE_TUNING_STEPS = 54_000, 2_000
+STEPS, FINE_TUNING_STEPS = 40_000, 2_000
 LOCATOR_SHARE = 0.25  # of the segmenter's steps
 MOST_RENDERED = 6_000
 LOCATING = Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32)
@@ -31,16 +31,20 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     start: ModelLike = None,
+    coarse: Collection[str] = (),
 ) -> Model:
     """Train on `samples` and write the model to `out`, from scratch or by fine-tuning `start`.
 
+    `coarse` names the sets whose masks stop short of the iris's edge, which is then learnt from the rest.
     An interrupted run leaves checkpoints beside `out`, and the same call goes on from them.
     """
     first = None if start is None else resolve("neural", start)[1]
     steps = (FINE_TUNING_STEPS if first else STEPS) if steps is None else steps
     if steps < 1 or seed < 0:
         raise ArgumentError("steps must be at least 1, and the seed at least 0")
-    run = hashlib.sha256(repr((list(samples), steps, seed, first and first.digest)).encode()).hexdigest()
+    run = hashlib.sha256(
+        repr((list(samples), sorted(coarse), steps, seed, first and first.digest)).encode()
+    ).hexdigest()
     checkpoints = {
         task.name: Path(f"{os.fspath(out)}.{task.name}-checkpoint") for task in (LOCATING, MAPPING)
     }
@@ -49,12 +53,12 @@ def train(
         layers = read_layers(first, task.name) if first else None
         return fit(task, examples, length, seed, layers, checkpoints[task.name], run)
 
-    frames, crops = build_corpus(samples, min(steps, MOST_RENDERED), seed)
+    frames, crops = build_corpus(samples, coarse, min(steps, MOST_RENDERED), seed)
     locator = fitted(LOCATING, frames, math.ceil(LOCATOR_SHARE * steps))
     del frames
     segmenter = fitted(MAPPING, with_false_alarms(crops, locator), steps)
     arrays = store_layers(LOCATING.name, locator) | store_layers(MAPPING.name, segmenter)
-    model = Model("neural", arrays, os.fspath(out))
+    model = Model("neural", arrays | store_crop(), os.fspath(out))
     model.save(out)
     for checkpoint in checkpoints.values():
         checkpoint.unlink()

@@ -79,12 +79,20 @@ def add_glints(grey: Floats, rng: np.random.Generator, x: float, y: float, radiu
     return spoilt
 
 
-def add_lashes(grey: Floats, rng: np.random.Generator, x: float, y: float, radius: float) -> Floats:
-    """Paints, in place, lashes that hang from a lid whose top is at (x, y). Returns where they spoil."""
+def _from_lid(
+    grey: Floats, rng: np.random.Generator, x: float, y: float, radius: float
+) -> tuple[Floats, Floats]:
+    """In radii: each column's distance from x, and each pixel's below an arch whose top is at (x, y)."""
     rows, columns = (np.arange(side, dtype=np.float32) for side in grey.shape)
     across = (columns - x) / radius
-    down = (rows[:, None] - y) / radius - (rng.uniform(0.05, 0.25) * across + rng.normal(0, 0.08)) * across
-    length = rng.uniform(0.15, 0.8) * (1 + 0.3 * noise(rng, (1, len(columns)), 4))
+    arch = (rng.uniform(0.05, 0.25) * across + rng.normal(0, 0.08)) * across
+    return across, np.asarray((rows[:, None] - y) / radius - arch, np.float32)
+
+
+def add_lashes(grey: Floats, rng: np.random.Generator, x: float, y: float, radius: float) -> Floats:
+    """Paints, in place, lashes that hang from a lid whose top is at (x, y). Returns where they spoil."""
+    across, down = _from_lid(grey, rng, x, y, radius)
+    length = rng.uniform(0.15, 0.8) * (1 + 0.3 * noise(rng, (1, len(across)), 4))
     along = down / np.maximum(length, 0.05)
     cover = np.zeros_like(grey)
     lean, fan, curl = rng.normal(0, 0.35), rng.uniform(0, 0.7), rng.normal(0, 0.4)
@@ -104,8 +112,19 @@ def add_lashes(grey: Floats, rng: np.random.Generator, x: float, y: float, radiu
     return spoilt
 
 
+def add_shade(grey: Floats, rng: np.random.Generator, x: float, y: float, radius: float) -> Floats:
+    """As add_lashes, for lashes so far out of focus that they are only a dark band."""
+    across, down = _from_lid(grey, rng, x, y, radius)
+    row = 1, len(across)
+    length = rng.uniform(0.1, 0.5) * (1 + 0.15 * noise(rng, row, 3) + 0.2 * noise(rng, row, 4))
+    cover = ((length - down) / rng.uniform(0.08, 0.3) + 0.5).clip(0, 1) * (8 * down + 1.5).clip(0, 1)
+    grey *= 1 - rng.uniform(0.15, 0.45) * cover * (1 + 0.2 * noise(rng, row, 2))
+    spoilt: Floats = (4 * cover - 1.5).clip(0, 1)
+    return spoilt
+
+
 def capture(grey: Floats, rng: np.random.Generator, most_blur: int) -> Floats:
-    """Focus and sensor noise, then the standardising that the core does."""
+    """Focus and sensor noise, then standardising."""
     if chance(rng, 0.3):
         grey = blurred(grey, int(rng.integers(1, most_blur + 1)))
     elif chance(rng, 0.5):
@@ -113,6 +132,11 @@ def capture(grey: Floats, rng: np.random.Generator, most_blur: int) -> Floats:
     if chance(rng, 0.6):
         strength = _spread(grey - grey.mean()) * 0.05 * spread_by(rng, 5)
         grey = grey + strength * noise(rng, grey.shape, int(rng.choice([0, 0, 1, 1, 2])))
+    return standardised(grey)
+
+
+def standardised(grey: Floats) -> Floats:
+    """As the core does it."""
     centred = grey - grey.mean()
     standard: Floats = (centred / _spread(centred)).clip(-128 * INPUT_UNIT, 127 * INPUT_UNIT)
     return standard

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,11 +17,12 @@ from irisfast.training.neural.examples import Example, Truth, make_example
 from irisfast.training.neural.labelled import labelled_example, skin_example
 from irisfast.training.neural.rendered import clutter_example, rendered_example
 
-REAL, RENDERED = 0.66, 0.24
+REAL, RENDERED = 0.7, 0.2
 # Of skin, and again of clutter. The segmenter's are mostly the locator's false alarms.
 NO_EYE_FRAMES, NO_EYE_CROPS, FALSE_ALARMS = 0.08, 0.01, 0.09
 # Masks without lashes are rare and teach the most; a pupil alone teaches the least.
-MASK_KIND_WEIGHTS = {"usable": 2.0, "pupil": 0.35}
+MASK_KIND_WEIGHTS = {"usable": 2.5, "pupil": 0.35}
+COARSE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,16 @@ class Mixture:
         return [examples[rng.integers(len(examples))] for examples in chosen]
 
 
-def build_corpus(samples: Sequence[Sample], rendered: int, seed: int) -> tuple[Mixture, Mixture]:
+def build_corpus(
+    samples: Sequence[Sample], coarse: Collection[str], rendered: int, seed: int
+) -> tuple[Mixture, Mixture]:
     """The locator's examples and the segmenter's."""
     sets: dict[tuple[str, float], list[Example]] = defaultdict(list)
     for sample in tqdm([each for each in samples if each.has_truth], "reading", disable=None):
-        if example := labelled_example(sample):
-            sets[sample.set_name, MASK_KIND_WEIGHTS.get(sample.mask_kind or "", 1)].append(example)
+        is_coarse = sample.set_name in coarse
+        if example := labelled_example(sample, is_coarse):
+            weight = MASK_KIND_WEIGHTS.get(sample.mask_kind or "", 1) * (COARSE_WEIGHT if is_coarse else 1)
+            sets[sample.set_name, weight].append(example)
     if not sets:
         raise DataError(
             "no training image has usable truth: it needs a mask (masks/, or the columns mask and mask_kind) "

@@ -10,15 +10,29 @@ from irisfast import network
 from irisfast.arrays import Doubles, Floats
 from irisfast.network import CLOSED, CROP, CROP_REACH, LIMBUS_MAP, OPEN, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
 from irisfast.synthetic.camera import PAINTED_LIDS, PAINTED_SCLERA
-from irisfast.training.neural.cameras import add_glints, add_lashes, blurred, capture, chance, noise, retone
+from irisfast.training.neural.cameras import (
+    add_glints,
+    add_lashes,
+    add_shade,
+    blurred,
+    capture,
+    chance,
+    noise,
+    retone,
+    spread_by,
+    standardised,
+)
 from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example
-from irisfast.training.neural.warps import Positions, Viewpoint, offsets, sample
+from irisfast.training.neural.warps import Positions, Viewpoint, bent, offsets, sample
 
 HALF = CROP // 2
 RADIUS = HALF / CROP_REACH  # of the iris in the crop
-PLAIN_SHARE = 0.2  # of crops keep their own light
+# Of open eyes, at the start of a run and at its end, that are shown much as their camera took them.
+PLAIN_SHARES = 0.2, 0.6
+BEND = 0.04  # in radii, at the limbus
 IRIS_ON_TILE = 2 * TILE_RADIUS / TILE  # the tile runs from -1 to 1
-MAP_WEIGHTS = torch.tensor([1.5, 1, 1, 0.4] + [0.35] * 8)[:, None, None]
+MAP_WEIGHTS = torch.tensor([1.5, 1, 2, 0.4] + [0.5] * 4 + [0.35] * 4)[:, None, None]
+SURE_WEIGHT, DOUBT_WEIGHT = 0.2, 4.8
 VERDICT_WEIGHT = 0.03
 AGREEMENT_WEIGHT = 0.3
 
@@ -30,37 +44,25 @@ class Crop(NamedTuple):
     verdict: int
 
 
-def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
-    viewpoint = Viewpoint.random(rng)
-    # The locator is a little off, and now and then far off.
-    slip = 2.5 if chance(rng, 0.12) else 1
-    pixel = IRIS_ON_TILE / RADIUS * float(np.exp(rng.normal(0, 0.06 * slip)))
-    shift = complex(*rng.normal(0, 0.06 * slip * IRIS_ON_TILE, 2))
-    fine, half = offsets(CROP, CROP), 2 * offsets(HALF, HALF)
-
-    framed, in_frame = fine, np.float32(1)
-    if chance(rng, 0.2):
-        low, high = (sign * complex(*_frame_margins(rng)) for sign in (-1, 1))
-        framed = fine.real.clip(low.real, high.real) + 1j * fine.imag.clip(low.imag, high.imag)
-        in_frame = (framed == fine)[::2, ::2].astype(np.float32)
-    on_fine, on_half = (viewpoint(grid) * pixel + shift for grid in (framed, half))
-
-    pupil, limbus = sample(example.outlines, on_half)
+def draw_crop(example: Example, rng: np.random.Generator, progress: float) -> Crop:
     verdict = example.verdict
-    if example.lids is not None and chance(rng, 0.4):
+    plain = verdict == OPEN and chance(rng, float(np.interp(progress**2, (0, 1), PLAIN_SHARES)))
+    on_fine, on_half, in_frame = _positions(rng, plain, may_bend=not example.known[1])
+    pupil, limbus = sample(example.outlines, on_half)
+    if example.lids is not None and not plain and chance(rng, 0.4):
         upper, lower = rng.uniform(0, 0.55), rng.choice([0, rng.uniform(0, 0.25)])
-        if chance(rng, 0.06):
+        if chance(rng, 0.08):
             upper, verdict = 1 - lower, CLOSED
         on_fine, on_half = (_narrowed(grid, example.lids, upper, lower) for grid in (on_fine, on_half))
     grey, lashes, glints, cover_known = sample(example.fine, on_fine)
     visible, visible_known, opening, opening_known = sample(example.openings, on_half)
 
-    if not chance(rng, PLAIN_SHARE):
+    if not plain and chance(rng, 0.85):
         if visible_known.any() and verdict == OPEN:
             _recolour(grey, rng, visible, pupil if example.known[0] else None)
             top = int((visible[:, HALF // 2] > 0.5).argmax())
-            if top > 0 and chance(rng, 0.22):
-                spoilt = add_lashes(grey, rng, HALF, 2 * top, RADIUS)
+            if top > 0 and chance(rng, 0.4):
+                spoilt = (add_shade if chance(rng, 0.25) else add_lashes)(grey, rng, HALF, 2 * top, RADIUS)
                 lashes = np.maximum(lashes, spoilt)
                 cover_known = np.maximum(cover_known, spoilt * _doubled(visible - pupil))
         grey = retone(grey, rng)
@@ -70,6 +72,7 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
     if example.lids is not None and chance(rng, 0.04):
         grey += (1 - _doubled(limbus)) * (PAINTED_SCLERA / 255 - grey)
         grey += (1 - _doubled(opening)) * (PAINTED_LIDS / 255 - grey)
+    image = standardised(grey ** spread_by(rng, 1.2)) if plain else capture(grey, rng, most_blur=4)
 
     weights = np.empty((12, HALF, HALF), np.float32)
     weights[PUPIL_MAP], weights[LIMBUS_MAP] = example.known
@@ -77,7 +80,26 @@ def draw_crop(example: Example, rng: np.random.Generator) -> Crop:
     weights[network.LASH_MAP] = weights[network.GLINT_MAP] = _in_cells(cover_known)
     weights[VISIBLE_MAP:] *= in_frame
     targets = np.concatenate([[pupil, limbus, visible, opening], _in_cells(lashes), _in_cells(glints)])
-    return Crop(capture(grey, rng, most_blur=4), targets, weights * (verdict == OPEN), verdict)
+    return Crop(image, targets, weights * (verdict == OPEN), verdict)
+
+
+def _positions(rng: np.random.Generator, plain: bool, may_bend: bool) -> tuple[Positions, Positions, Floats]:
+    """Where on the tile the crop's pixels and cells lie, and which cells are within the frame."""
+    viewpoint = Viewpoint.upright(rng) if plain else Viewpoint.random(rng)
+    # The locator is a little off, and now and then far off.
+    slip = 2.5 if chance(rng, 0.12) else 1
+    pixel = IRIS_ON_TILE / RADIUS * float(np.exp(rng.normal(0, 0.05 * slip)))
+    shift = complex(*rng.normal(0, 0.05 * slip * IRIS_ON_TILE, 2))
+    framed = fine = offsets(CROP, CROP)
+    if chance(rng, 0.25):
+        low, high = (sign * complex(*_frame_margins(rng)) for sign in (-1, 1))
+        framed = fine.real.clip(low.real, high.real) + 1j * fine.imag.clip(low.imag, high.imag)
+    on_fine, on_half = (viewpoint(grid) * pixel + shift for grid in (framed, 2 * offsets(HALF, HALF)))
+    # Sets with masks alone are small enough to be learnt by heart.
+    if may_bend and chance(rng, 0.6):
+        bend = rng.normal(0, BEND / IRIS_ON_TILE, 6).astype(np.float32).view(np.complex64)
+        on_fine, on_half = bent(on_fine, bend), bent(on_half, bend)
+    return on_fine, on_half, (framed == fine)[::2, ::2].astype(np.float32)
 
 
 def _frame_margins(rng: np.random.Generator) -> Doubles:
@@ -132,6 +154,11 @@ def crop_loss(outputs: list[Tensor], targets: Tensor, weights: Tensor, verdicts:
         chances = maps[:, :12].to(torch.float32, memory_format=torch.contiguous_format).sigmoid_()
         error = (chances - targets).mul_(weights)
         mean_error = float(error[:, :4].abs().mean())
+
+        # Labellers' slips are large, sure errors, so the masks learn most from their doubtful pixels.
+        for maps_of_mask in (VISIBLE_MAP, OPENING_MAP, network.LASH_MAP):
+            doubt = chances[:, maps_of_mask] * (1 - chances[:, maps_of_mask])
+            error[:, maps_of_mask] *= doubt.mul_(DOUBT_WEIGHT).add_(SURE_WEIGHT)
 
         # Visible iris is limbus times opening. That teaches the maps which a set does not mark.
         limbus, visible, opening = chances[:, LIMBUS_MAP], chances[:, VISIBLE_MAP], chances[:, OPENING_MAP]

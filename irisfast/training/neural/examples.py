@@ -12,8 +12,8 @@ from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.network import OPEN
 from irisfast.shapes import Ellipse, Window
 
-TILE = 224
-TILE_RADIUS = 56  # of the iris on the tile, a little over its size in the segmenter's crop
+TILE = 240
+TILE_RADIUS = 62  # of the iris on the tile, a little over its size in the segmenter's crop
 LARGEST_FRAME_RADIUS = 64  # the locator never sees a larger iris
 
 
@@ -28,7 +28,7 @@ class Truth:
     opening: Mask | None = None
     lashes: Mask | None = None
     glints: Mask | None = None
-    cover_known: Mask | None = None  # where `lashes` and `glints` hold
+    cover_known: Mask | Doubles | None = None  # how far `lashes` and `glints` hold, from 0 to 1
     lids: tuple[Doubles, Doubles] | None = None  # the rows of both lids in each column
 
 
@@ -63,7 +63,9 @@ def make_example(
     def tiled(mask: NDArray[Any] | None, window: Window, shape: tuple[int, int], outside: str) -> Bytes:
         if mask is None:
             return np.zeros(shape, np.uint8)
-        padded = np.pad(mask * np.uint8(255), 1, "edge" if outside == "edge" else "constant")
+        padded = np.pad(
+            (mask * np.uint8(255)).astype(np.uint8), 1, "edge" if outside == "edge" else "constant"
+        )
         return kernels.resample(padded, Window(window.x + 1, window.y + 1, window.step), shape)
 
     def outline(ellipse: Ellipse | None) -> Bytes:

@@ -27,7 +27,7 @@ class Frame(NamedTuple):
     weights: Floats
 
 
-def draw_frame(example: Example, rng: np.random.Generator) -> Frame:
+def draw_frame(example: Example, rng: np.random.Generator, _progress: float) -> Frame:
     """A closed eye is a target too: the segmenter tells it from an open one."""
     height, width = example.frame.shape
     place = example.place

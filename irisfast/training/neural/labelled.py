@@ -24,11 +24,13 @@ IRIS_PER_PUPIL = 2.7  # stands in for the iris's size where a set marks only the
 LASH_REACH = 0.35  # in iris radii: how far above a usable mask the lid may be
 LASH_LENGTH = 0.5  # and how far below the lid a dark streak is taken for a lash
 SAME_PUPIL = 0.15  # of its radius: a hole in the mask this near to the given pupil is that pupil
+COARSE_MARGIN = 0.09  # in iris radii: how far short of the iris's edge a coarse mask may stop
+CLEAR_BY_LID = 0.15  # the trust in a pixel that looks clear but lies where soft lashes fall
 MIN_MASK_PIXELS = 20
 
 
-def labelled_example(sample: Sample) -> Example | None:
-    """None where the truth marks nothing."""
+def labelled_example(sample: Sample, coarse: bool = False) -> Example | None:
+    """None where the truth marks nothing. A `coarse` mask says nothing of the pixels just outside it."""
     grey = as_grey(sample.image)
     pupil, limbus = sample.pupil, sample.iris
     mask = sample.read_mask(grey.shape) if sample.mask else None
@@ -57,7 +59,8 @@ def labelled_example(sample: Sample) -> Example | None:
     lids = _lid_rows(sample, grey.shape[1])
     y = np.arange(len(grey))[:, None]
     opening = None if lids is None else (lids[0] < y) & (y < lids[1])
-    visible_known = lashes = glints = cover_known = None
+    visible_known = lashes = glints = None
+    cover_known: Mask | Doubles | None = None
     inside = visible if visible is not None else ellipse_depth(limbus, grey.shape) > 0 if limbus else None
     if inside is not None and inside.any():
         ring = inside & (ellipse_depth(pupil, grey.shape) < -1) if pupil else inside
@@ -74,7 +77,12 @@ def labelled_example(sample: Sample) -> Example | None:
             by_lid = ring & (inside.cumsum(0) < LASH_LENGTH * place.rx) & (y < place.y)
             lashes = fringe(streaks & by_lid, place.rx) & (mask is not None)
             doubtful = dark | bright | (by_lid & (density(dark & ring, 3 * place.rx) > 0.1))
-            cover_known = ring & (glints | lashes | ~doubtful)
+            trust = np.where(by_lid & (mask is not None), CLEAR_BY_LID, 1)
+            cover_known = ring * np.where(glints | lashes, 1, trust * ~doubtful)
+    if coarse and visible is not None:
+        side = 2 * round(COARSE_MARGIN * place.rx) + 1
+        beside = kernels.dilate(visible, (side, side)) & ~visible
+        visible_known = ~beside if visible_known is None else visible_known & ~beside
     truth = Truth(pupil, limbus, visible, visible_known, opening, lashes, glints, cover_known, lids)
     return make_example(grey, place, truth, sized=bool(limbus) or visible is not None)
 

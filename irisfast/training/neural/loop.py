@@ -22,6 +22,8 @@ from irisfast.training.neural.quantise import dequantise, quantise
 
 RATE, FINE_TUNING_RATE = 6e-3, 1e-3
 WARM_UP_STEPS = 100
+# After this share of the steps batch norm is fixed, so the network ends up as it will be used.
+LIVE_NORM_SHARE = 0.95
 CALIBRATION_BATCHES = 6
 CHECKPOINT_SECONDS = 60
 
@@ -30,7 +32,7 @@ CHECKPOINT_SECONDS = 60
 class Task:
     name: str
     layers: list[Layer]
-    draw: Callable[[Example, np.random.Generator], tuple[Any, ...]]
+    draw: Callable[[Example, np.random.Generator, float], tuple[Any, ...]]  # given the share of steps done
     loss: Callable[..., float]
     batch_size: int
 
@@ -49,7 +51,7 @@ def fit(
     def batch(step: int) -> list[Tensor]:
         # A stream for each step, so that a resumed run sees the same batches.
         rng = np.random.default_rng([seed, step])
-        drawn = [task.draw(example, rng) for example in examples.draw(rng, task.batch_size)]
+        drawn = [task.draw(example, rng, step / steps) for example in examples.draw(rng, task.batch_size)]
         images, *truth = (torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True))
         return [images[:, None].float(), *truth]
 
@@ -61,11 +63,11 @@ def fit(
     # Without the processor's own bfloat16, PyTorch emulates it many times slower than float32.
     autocast = torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
 
-    network.train()
     progress = tqdm(range(done, steps), task.name, steps, initial=done, mininterval=1)
     saved, error = time.monotonic(), 0.0
     for step in progress:
         images, *truth = batch(step)
+        network.train(step <= LIVE_NORM_SHARE * steps)
         with autocast:
             outputs = network(images)
         error += (task.loss(outputs, *truth) - error) / min(step - done + 1, 500)

@@ -20,8 +20,8 @@ class Layer:
     skip: int = 0
 
 
-def u_net(patch: int, widths: tuple[int, ...], rises: int, verdict: bool) -> list[Layer]:
-    """An encoder that halves the size for each width after the first, and a decoder of `rises` steps.
+def u_net(patch: int, widths: tuple[int, ...], rises: tuple[int, ...], verdict: bool) -> list[Layer]:
+    """Halves the size for each of `widths` after the first, then doubles it for each width in `rises`.
 
     The first layer sees each square of `patch` x `patch` pixels as the channels of one cell. Widths
     are multiples of 16, the outputs' too, because that is what fills the core's vectors.
@@ -44,15 +44,15 @@ def u_net(patch: int, widths: tuple[int, ...], rises: int, verdict: bool) -> lis
         add(OUTPUT, 16)
     else:
         top = add(SAME, widths[-1])
-    for skip in stages[::-1][:rises]:
+    for skip, width in zip(stages[::-1], rises, strict=False):
         add(UP, channels[skip], top, skip)
-        top = add(SAME, channels[skip])
+        top = add(SAME, width)
     add(OUTPUT, 16)
     return layers
 
 
-LOCATOR = u_net(4, (32, 48, 64), rises=1, verdict=False)
-SEGMENTER = u_net(2, (16, 32, 64, 64, 96), rises=4, verdict=True)
+LOCATOR = u_net(4, (32, 48, 64), rises=(48,), verdict=False)
+SEGMENTER = u_net(2, (16, 32, 64, 64, 96), rises=(64, 64, 32, 32), verdict=True)
 
 
 def _convolution(layer: Layer) -> nn.Module:

@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from irisfast import kernels
 from irisfast.arrays import Bytes, Doubles
 from irisfast.image import as_grey
 from irisfast.network import CLOSED, NO_EYE
@@ -37,7 +38,8 @@ def rendered_example(rng: np.random.Generator, wide: bool) -> Example:
             known = Truth(
                 pupil=truth.pupil,
                 limbus=truth.iris,
-                visible=visible,
+                # The outermost pixel blends with sclera or lid, and holds none of the iris's pattern.
+                visible=kernels.erode(visible, 1),
                 opening=eye.opening,
                 lashes=fringe(eye.lashes, scene.iris_radius),
                 glints=truth.labels == SPECULAR,

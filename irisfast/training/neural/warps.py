@@ -30,6 +30,12 @@ class Viewpoint:
         a, b = (squeeze + 1) / 2 * roll, (squeeze - 1) / 2 * axis * roll.conjugate()
         return cls(a, b) if chance(rng, 0.5) else cls(-b, -a)
 
+    @classmethod
+    def upright(cls, rng: np.random.Generator) -> "Viewpoint":
+        """A mirror and a slight roll."""
+        roll = complex(np.exp(1j * rng.normal(0, 0.1)))
+        return cls(roll, 0) if chance(rng, 0.5) else cls(0, -roll)
+
     def __call__(self, offsets: Positions) -> Positions:
         moved: Positions = self.a * offsets + self.b * offsets.conj()
         return moved
@@ -38,6 +44,13 @@ class Viewpoint:
         return (self.a.conjugate() * offset - self.b * offset.conjugate()) / (
             abs(self.a) ** 2 - abs(self.b) ** 2
         )
+
+
+def bent(positions: Positions, bend: Positions) -> Positions:
+    """`bend` holds the shifts in proportion to x², y² and xy."""
+    x, y = positions.real, positions.imag
+    moved: Positions = positions + bend[0] * (x * x) + bend[1] * (y * y) + bend[2] * (x * y)
+    return moved
 
 
 @cache
