@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from oracles import apart, iou
@@ -7,7 +9,7 @@ import irisfast
 from irisfast import IrisNotFoundError, Model, ModelError
 from irisfast.methods import Neural
 from irisfast.model_file import shipped_model
-from irisfast.results import EYELASH, SPECULAR
+from irisfast.results import EYELASH, PUPIL, SPECULAR
 from irisfast.synthetic import Scene, random_scene, render
 
 
@@ -54,6 +56,17 @@ def test_lashes_and_glints_are_not_usable():
     for label in EYELASH, SPECULAR:
         assert np.mean(seg.labels[eye.truth.labels == label] == label) > 0.75
     assert np.mean(eye.truth.mask[seg.mask]) > 0.96
+
+
+@pytest.mark.parametrize("scale", [0.9, 1.1])
+def test_the_hole_is_the_larger_of_the_mapped_and_the_snapped_pupil(plain, monkeypatch, scale):
+    mapped = irisfast.segment(plain.image, Neural(snap_pupil=False))
+    snapped = replace(mapped.pupil, rx=scale * mapped.pupil.rx, ry=scale * mapped.pupil.ry)
+    monkeypatch.setattr("irisfast.methods.neural.snap_pupil", lambda *_: snapped)
+    seg = irisfast.segment(plain.image)
+    assert seg.pupil == snapped
+    ratio = (seg.labels == PUPIL).sum() / (mapped.labels == PUPIL).sum()
+    assert ratio == pytest.approx(max(scale, 1) ** 2, rel=0.01)
 
 
 def test_the_order_of_the_channels_does_not_matter():
@@ -135,7 +148,7 @@ def test_a_damaged_model_is_named(plain, tmp_path, damage):
 
 
 @pytest.mark.parametrize(
-    ("name", "least_iou"), [("casia-interval", 95), ("mmu1", 90), ("casia-africa", 88), ("itmo", 88)]
+    ("name", "least_iou"), [("casia-interval", 96), ("mmu1", 92), ("casia-africa", 90), ("itmo", 89)]
 )
 def test_real_infrared_eyes(eyes, name, least_iou):
     scores = irisfast.evaluate(eyes / name).sets[name]
