@@ -11,6 +11,8 @@ from irisfast._core import simd
 # Each call gets about this long, and always at least one pass over its inputs.
 SECONDS = 0.1
 MOST_PASSES = 30
+# Enough for the median to drop a pass that met memory which a virtual machine had yet to back.
+STEADY_PASSES = 5
 TOO_SLOW_TO_REPEAT = 1.0
 # Slower instruction sets are timed on this many inputs.
 OTHER_ISA_INPUTS = 24
@@ -69,7 +71,8 @@ def time_benchmark(benchmark, call, inputs, least_passes):
     results = []
     one_pass(call, inputs, results)
     # A pass that keeps its results leaves the next one untouched memory to fault in.
-    passes = passes_for(one_pass(call, inputs), least_passes)
+    second = one_pass(call, inputs)
+    passes = passes_for(second, max(least_passes, STEADY_PASSES if sum(second) < TOO_SLOW_TO_REPEAT else 1))
     items = itertools.cycle(inputs)
     benchmark.pedantic(call, setup=lambda: ((next(items),), {}), rounds=passes * len(inputs))
     return Timing(results, np.median(np.reshape(benchmark.stats.stats.data, (passes, -1)), axis=0))
