@@ -7,6 +7,7 @@ from PIL import Image
 
 import irisfast
 from irisfast import IrisNotFoundError, Model, ModelError
+from irisfast.datasets import read_samples
 from irisfast.methods import Neural
 from irisfast.model_file import shipped_model
 from irisfast.results import EYELASH, PUPIL, SPECULAR
@@ -145,6 +146,14 @@ def test_a_damaged_model_is_named(plain, tmp_path, damage):
     Model("neural", arrays | damage(arrays)).save(tmp_path / "broken.npz")
     with pytest.raises(ModelError, match=r"broken\.npz: damaged"):
         irisfast.segment(plain.image, model=tmp_path / "broken.npz")
+
+
+def test_lids_hide_part_of_the_iris_in_a_set_without_masks(eyes):
+    shares = []
+    for sample in read_samples(eyes / "phone", split="val"):
+        seg = irisfast.segment(sample.image)
+        shares.append((seg.labels > 0).sum() / (np.pi * seg.iris.radius**2))
+    assert np.percentile(shares, 25) < 0.88
 
 
 @pytest.mark.parametrize(
