@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from oracles import iou
 from PIL import Image
 
@@ -9,12 +10,14 @@ import irisfast
 from irisfast import DataError, ModelError, kernels
 from irisfast.datasets import Sample, read_samples
 from irisfast.model_file import shipped_model
-from irisfast.network import CROP, LIMBUS_MAP, PUPIL_MAP, VISIBLE_MAP
+from irisfast.network import CROP, LIMBUS_MAP, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP, read_layers
 from irisfast.synthetic import Scene, render, write_dataset
 from irisfast.training import neural
 from irisfast.training.neural import loop
-from irisfast.training.neural.crops import draw_crop
+from irisfast.training.neural.corpus import Mixture
+from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.labelled import labelled_example
+from irisfast.training.neural.model_labels import with_model_labels
 from irisfast.training.neural.optimiser import Optimiser
 from irisfast.training.neural.warps import Viewpoint
 
@@ -31,6 +34,10 @@ def samples(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def short_calibration(monkeypatch):
     monkeypatch.setattr(loop, "CALIBRATION_BATCHES", 1)
+
+
+def ellipses_of(sample):
+    return Sample("ellipses", sample.image, pupil=sample.pupil, iris=sample.iris)
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypatch):
@@ -94,6 +101,37 @@ def test_a_mask_alone_gives_the_pupil(samples):
     bare = labelled_example(Sample("masks", full.image, mask=full.mask, mask_kind=full.mask_kind))
     assert bare.known == (True, False)
     assert bare.outlines[0].mean() == pytest.approx(labelled_example(full).outlines[0].mean(), rel=0.06)
+
+
+def test_ellipses_alone_teach_nothing_of_the_lids(samples):
+    example = labelled_example(ellipses_of(samples[1]))
+    _, *truth = (torch.tensor(part)[None] for part in draw_crop(example, np.random.default_rng(0), 0))
+    verdict, maps = (torch.zeros(1, 16, side, side, requires_grad=True) for side in (1, CROP // 2))
+    crop_loss([verdict, maps], *truth)
+    taught = [bool(maps.grad[0, index].any()) for index in (PUPIL_MAP, LIMBUS_MAP, VISIBLE_MAP, OPENING_MAP)]
+    assert taught == [True, True, False, False]
+
+
+def test_model_labels_fill_in_only_the_missing_masks(samples):
+    full, bare = labelled_example(samples[1]), labelled_example(ellipses_of(samples[1]))
+    segmenter = read_layers(shipped_model("neural"), "segmenter")
+    ((_, (kept, labelled)),) = with_model_labels(Mixture([(1, [full, bare])]), segmenter).groups
+    visible, known, *_ = labelled.openings > 127
+    assert kept is full
+    assert iou(visible, full.openings[0] > 127) > 0.95
+    assert known.mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("steps", "masks", "labels"), [(2, False, True), (1, False, False), (2, True, False)]
+)
+def test_only_a_long_run_that_lacks_masks_trains_a_labeller(
+    samples, tmp_path, monkeypatch, capsys, steps, masks, labels
+):
+    monkeypatch.setattr(neural, "LONG_RUN", 2)
+    neural.train(samples if masks else [*map(ellipses_of, samples)], tmp_path / "model.npz", steps=steps)
+    assert ("labeller: 100%" in capsys.readouterr().err) == labels
+    assert [path.name for path in tmp_path.iterdir()] == ["model.npz"]
 
 
 def test_a_coarse_mask_says_nothing_of_the_pixels_beside_it(samples):

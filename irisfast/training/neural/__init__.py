@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from irisfast.api import ModelLike, resolve
@@ -15,13 +16,16 @@ from irisfast.training.neural.corpus import Mixture, build_corpus, with_false_al
 from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.frames import draw_frame, frame_loss
 from irisfast.training.neural.loop import Task, fit
+from irisfast.training.neural.model_labels import any_lack_masks, with_model_labels
 from irisfast.training.neural.modules import LOCATOR, SEGMENTER
 
 STEPS, FINE_TUNING_STEPS = 40_000, 2_000
-LOCATOR_SHARE = 0.25  # of the segmenter's steps
+LOCATOR_SHARE, LABELLER_SHARE = 0.25, 0.1  # of the segmenter's steps
+LONG_RUN = 30_000  # a shorter one goes without a labeller, which would have too few steps to trust
 MOST_RENDERED = 6_000
 LOCATING = Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32)
 MAPPING = Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=24)
+LABELLING = replace(MAPPING, name="labeller")
 
 
 def train(
@@ -46,7 +50,7 @@ def train(
         repr((list(samples), sorted(coarse), steps, seed, first and first.digest)).encode()
     ).hexdigest()
     checkpoints = {
-        task.name: Path(f"{os.fspath(out)}.{task.name}-checkpoint") for task in (LOCATING, MAPPING)
+        task.name: Path(f"{os.fspath(out)}.{task.name}-checkpoint") for task in (LOCATING, LABELLING, MAPPING)
     }
 
     def fitted(task: Task, examples: Mixture, length: int) -> list[StoredLayer]:
@@ -56,10 +60,12 @@ def train(
     frames, crops = build_corpus(samples, coarse, min(steps, MOST_RENDERED), seed)
     locator = fitted(LOCATING, frames, math.ceil(LOCATOR_SHARE * steps))
     del frames
+    if not first and steps >= LONG_RUN and any_lack_masks(crops):
+        crops = with_model_labels(crops, fitted(LABELLING, crops, math.ceil(LABELLER_SHARE * steps)))
     segmenter = fitted(MAPPING, with_false_alarms(crops, locator), steps)
     arrays = store_layers(LOCATING.name, locator) | store_layers(MAPPING.name, segmenter)
     model = Model("neural", arrays | store_crop(), os.fspath(out))
     model.save(out)
     for checkpoint in checkpoints.values():
-        checkpoint.unlink()
+        checkpoint.unlink(missing_ok=True)
     return model

@@ -160,16 +160,14 @@ def crop_loss(outputs: list[Tensor], targets: Tensor, weights: Tensor, verdicts:
             doubt = chances[:, maps_of_mask] * (1 - chances[:, maps_of_mask])
             error[:, maps_of_mask] *= doubt.mul_(DOUBT_WEIGHT).add_(SURE_WEIGHT)
 
-        # Visible iris is limbus times opening. That teaches the maps which a set does not mark.
-        limbus, visible, opening = chances[:, LIMBUS_MAP], chances[:, VISIBLE_MAP], chances[:, OPENING_MAP]
-        has_limbus = weights[:, LIMBUS_MAP]
-        both, lacks_limbus = limbus * opening, weights[:, VISIBLE_MAP] * (1 - has_limbus)
+        # Visible iris is limbus times opening, so a mask teaches both. The reverse has no truth to
+        # hold the opening, and over a long run the lids would come to count as iris.
+        limbus, opening = chances[:, LIMBUS_MAP], chances[:, OPENING_MAP]
+        both, lacks_limbus = limbus * opening, weights[:, VISIBLE_MAP] * (1 - weights[:, LIMBUS_MAP])
         pull = AGREEMENT_WEIGHT * lacks_limbus * (both - targets[:, VISIBLE_MAP]) / (1.001 - both)
         # Under a lid that is only likely, the pull would wear the hidden limbus away.
         error[:, LIMBUS_MAP] += pull * (1 - limbus) * ((pull < 0) | (opening > 0.8))
         error[:, OPENING_MAP] += pull * (1 - opening)
-        lacks_mask = has_limbus * (weights[:, VISIBLE_MAP].amax((1, 2), keepdim=True) == 0)
-        error[:, VISIBLE_MAP] += AGREEMENT_WEIGHT * lacks_mask * (visible - targets[:, LIMBUS_MAP] * opening)
 
         gradient = torch.zeros_like(maps)
         gradient[:, :12] = error.mul_(MAP_WEIGHTS / (len(maps) * HALF**2))
