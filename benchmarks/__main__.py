@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import compare, plots, report, tables
+from benchmarks import tables
+from benchmarks.timings import compare, plots, report
 
 ROOT = Path(__file__).parent.parent
 STORAGE = ROOT / ".benchmarks"

@@ -14,14 +14,14 @@ from irisfast.errors import (
     ModelError,
 )
 from irisfast.measures import Quality, quality
-from irisfast.model_file import Model, load_model
-from irisfast.normalization import normalize
+from irisfast.models import Model, load_model
+from irisfast.recognition.normalization import normalize
 from irisfast.results import Segmentation
 from irisfast.shapes import Ellipse, Eyelids, Lid, Window
 
 if TYPE_CHECKING:
+    from irisfast.batch.many import segment_many
     from irisfast.evaluation import Evaluation, evaluate
-    from irisfast.many import segment_many
 
 __version__ = "0.1.0"
 
@@ -51,16 +51,28 @@ __all__ = [
 ]
 
 # Loaded on first use, so that segmenting one image does not wait for them.
-_LAZY = {"Evaluation": "evaluation", "evaluate": "evaluation", "segment_many": "many"}
+_LAZY = {"Evaluation": "evaluation", "evaluate": "evaluation", "segment_many": "batch.many"}
+_LAZY_MODULES = (
+    "cython_api",
+    "datasets",
+    "evaluation",
+    "exports",
+    "open_iris",
+    "overlay",
+    "svdd",
+    "synthetic",
+)
 
 if not TYPE_CHECKING:
 
     def __getattr__(name):
-        if name == "svdd":  # the module, which needs scikit-learn
-            return import_module("irisfast.svdd")
+        if name in _LAZY_MODULES:
+            return import_module(f"irisfast.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'irisfast' has no attribute {name!r}")
-        return getattr(import_module(f"irisfast.{_LAZY[name]}"), name)
+        # Kept, so that a call in a loop does not come this way again.
+        globals()[name] = value = getattr(import_module(f"irisfast.{_LAZY[name]}"), name)
+        return value
 
     def __dir__():
-        return [*globals(), *_LAZY]
+        return sorted({*globals(), *_LAZY})

@@ -7,7 +7,7 @@ from irisfast.errors import ArgumentError, ModelError
 from irisfast.image import ImageLike, as_grey
 from irisfast.methods import DEFAULT_METHOD, METHODS
 from irisfast.methods.base import Method
-from irisfast.model_file import Model, load_model, shipped_model
+from irisfast.models import Model, load_model, shipped_model
 from irisfast.results import Segmentation
 
 MethodLike: TypeAlias = str | Method | None

@@ -27,3 +27,11 @@ class ArgumentError(IrisfastError, ValueError):
 
 class OutputError(IrisfastError):
     """A results folder cannot be written, or holds results that this run must not touch."""
+
+
+def as_text(error: BaseException) -> str:
+    """One line for a user. An error that is not irisfast's own says what kind it is."""
+    if isinstance(error, IrisfastError):
+        return str(error)
+    first_line = str(error).partition("\n")[0]
+    return f"{type(error).__name__}: {first_line}"

@@ -60,7 +60,7 @@ class Quality:
 
 def quality(image: ImageLike, seg: Segmentation) -> Quality:
     """Measure how fit a segmented picture is for recognition."""
-    grey = grey_for(image, seg)
+    grey = grey_for(image, seg.shape)
     pupil, iris = seg.pupil, seg.iris
     pupil_grey, iris_grey, sclera_grey, usable_pixels, entropy, power = eye_statistics(
         grey, seg.labels, pupil, iris, seg.eyelids

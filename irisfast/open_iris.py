@@ -9,7 +9,7 @@ from iris.io.class_configs import Algorithm
 from iris.io.dataclasses import IRImage, SegmentationMap
 
 from irisfast.api import resolve, segment
-from irisfast.class_maps import CLASSES, class_maps
+from irisfast.exports.class_maps import CLASSES, class_maps
 
 
 class IrisfastSegmentation(Algorithm):  # type: ignore[misc]

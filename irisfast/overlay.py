@@ -1,15 +1,16 @@
 """Pictures of a segmentation."""
 
 from dataclasses import astuple
+from typing import Protocol
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from irisfast._core.labels import EYELASH, IRIS, PUPIL, SPECULAR
 from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.image import ImageLike, grey_for
 from irisfast.kernels import resample
-from irisfast.results import EYELASH, IRIS, PUPIL, SPECULAR, Segmentation
-from irisfast.shapes import Ellipse, Window
+from irisfast.shapes import Ellipse, Eyelids, Window
 
 Colour = tuple[int, int, int]
 
@@ -31,6 +32,21 @@ _CLOSE_UP = 6.0  # iris radii across the short side of a thumbnail
 _MOST_ZOOM = 3  # a wrong, tiny ellipse needs its surroundings
 
 
+class Drawable(Protocol):
+    """The parts of a segmentation that are drawn."""
+
+    @property
+    def pupil(self) -> Ellipse: ...
+    @property
+    def iris(self) -> Ellipse: ...
+    @property
+    def eyelids(self) -> Eyelids: ...
+    @property
+    def labels(self) -> Bytes: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+
 def _blend_table() -> Bytes:
     """The colour of each label over each grey level."""
     table = np.tile(np.arange(256.0)[:, None], (SPECULAR + 1, 1, 3))
@@ -42,14 +58,14 @@ def _blend_table() -> Bytes:
 _BLEND = _blend_table()
 
 
-def draw_overlay(image: ImageLike, seg: Segmentation) -> Image.Image:
+def draw_overlay(image: ImageLike, seg: Drawable) -> Image.Image:
     """The image in grey, at its own size, with the labels tinted and the boundaries drawn."""
-    picture = _tint(grey_for(image, seg), seg.labels)
+    picture = _tint(grey_for(image, seg.shape), seg.labels)
     _draw_boundaries(picture, seg, Window(0, 0, 1), max(1, round(min(picture.size) * _LINE_PER_SIDE)))
     return picture
 
 
-def draw_alone(seg: Segmentation) -> Image.Image:
+def draw_alone(seg: Drawable) -> Image.Image:
     """The result on a plain ground, since it does not keep the eye picture."""
     height, width = seg.labels.shape
     size = (_NOTEBOOK_WIDTH, min(max(1, _NOTEBOOK_WIDTH * height // width), 2 * _NOTEBOOK_WIDTH))
@@ -58,7 +74,7 @@ def draw_alone(seg: Segmentation) -> Image.Image:
 
 def draw_thumbnail(
     grey: Bytes,
-    seg: Segmentation | None,
+    seg: Drawable | None,
     size: tuple[int, int],
     *,
     close_up: bool = True,
@@ -116,7 +132,7 @@ def _tint(grey: Bytes, labels: Bytes) -> Image.Image:
     return picture
 
 
-def _draw_boundaries(picture: Image.Image, seg: Segmentation, window: Window, width: int) -> None:
+def _draw_boundaries(picture: Image.Image, seg: Drawable, window: Window, width: int) -> None:
     columns = seg.iris.x + seg.iris.extents[0] * np.linspace(-_LID_REACH, _LID_REACH, 41)
     for lid in (seg.eyelids.upper, seg.eyelids.lower):
         _draw_line(picture, np.stack([columns, lid(columns)], -1), window, _PINK, width)

@@ -5,6 +5,7 @@ from functools import cached_property
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
+from irisfast._core.labels import EYELASH, IRIS
 from irisfast.arrays import Bytes, Mask
 from irisfast.shapes import Ellipse, Eyelids
 
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from PIL import Image
 
     from irisfast.image import ImageLike
-
-BACKGROUND, IRIS, PUPIL, EYELASH, SPECULAR = range(5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +31,11 @@ class Segmentation:
 
     def __post_init__(self) -> None:
         self.labels.setflags(write=False)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The height and width of the image."""
+        return len(self.labels), self.labels.shape[1]
 
     @cached_property
     def mask(self) -> Mask:

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Shared by scripts/sanitize and the fuzzing steps.
 
-# Python itself does not free everything at exit. benchmarks/leaks.py looks for leaks instead.
+# Python itself does not free everything at exit. benchmarks/timings/leaks.py looks for leaks instead.
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 # So that a small array or string is its own allocation, with guards around it.
 export PYTHONMALLOC=malloc

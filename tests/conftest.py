@@ -1,5 +1,6 @@
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,9 @@ from irisfast._core import simd
 # Some tests use the benchmarks' pictures. Last on the path, so that the checkout cannot hide an
 # installed irisfast.
 sys.path.append(str(Path(__file__).parents[1]))
+
+# `scripts/test --training` installs PyTorch.
+collect_ignore = [] if find_spec("torch") else ["test_neural_training.py", "test_quantising.py"]
 
 # The isa fixture only selects an instruction set, so it can serve all of a test's examples.
 settings.register_profile(

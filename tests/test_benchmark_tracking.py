@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-compare = runpy.run_path(Path(__file__).parents[1] / "benchmarks" / "compare.py")
+compare = runpy.run_path(Path(__file__).parents[1] / "benchmarks/timings/compare.py")
 TESTS = [f"test_{i}" for i in range(50)]
 
 

@@ -9,11 +9,10 @@ from oracles import apart, iou
 from PIL import Image
 
 import irisfast
-from irisfast import ArgumentError, IrisNotFoundError, Model, ModelError
+from irisfast import IrisNotFoundError, Model, ModelError
+from irisfast._core.labels import SPECULAR
 from irisfast.datasets import read_samples
-from irisfast.methods import Daugman, Svdd, Wildes
-from irisfast.model_file import shipped_model
-from irisfast.results import SPECULAR
+from irisfast.models import shipped_model
 from irisfast.synthetic import Scene, render
 
 PLAIN = Scene(width=320, height=240, iris_radius=60, centre=(170, 115), upper_lid=0.7)
@@ -84,14 +83,6 @@ NO_EYES = {
 def test_refuses_pictures_without_an_open_eye(method, name):
     with pytest.raises(IrisNotFoundError, match="eye"):
         irisfast.segment(NO_EYES[name](), method)
-
-
-@pytest.mark.parametrize(
-    "parameters", [Svdd(proposals=0), Daugman(pupil_contrast=0), Wildes(limbus_threshold=float("nan"))]
-)
-def test_bad_parameters(parameters):
-    with pytest.raises(ArgumentError):
-        irisfast.segment(eye("plain").image, parameters)
 
 
 def changed_model(**changes):

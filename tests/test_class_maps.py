@@ -5,8 +5,8 @@ import pytest
 from scipy import ndimage
 
 from irisfast import Eyelids, Lid
-from irisfast.class_maps import class_maps
-from irisfast.results import PUPIL
+from irisfast._core.labels import PUPIL
+from irisfast.exports.class_maps import class_maps
 from irisfast.synthetic import Scene, random_scene, render
 
 

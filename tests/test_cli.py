@@ -15,7 +15,7 @@ from PIL import Image
 import irisfast
 from irisfast._core import simd
 from irisfast.cli import main
-from irisfast.model_file import shipped_model
+from irisfast.models import shipped_model
 from irisfast.synthetic import Scene, render, write_dataset
 
 SCENE = Scene(width=320, height=240, iris_radius=60, centre=(140, 125))

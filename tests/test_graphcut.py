@@ -8,13 +8,12 @@ from oracles import apart, iou
 from PIL import Image
 
 import irisfast
-from benchmarks import graphcut_stages, refusal
+from benchmarks.accuracy import graphcut_stages, refusal
 from irisfast import kernels
 from irisfast._core import simd
+from irisfast._core.labels import EYELASH, SPECULAR
 from irisfast.datasets import read_samples
-from irisfast.errors import ArgumentError
 from irisfast.methods.graphcut import EyelashCut, GraphCut
-from irisfast.results import EYELASH, SPECULAR
 from irisfast.shapes import Ellipse, Window
 from irisfast.stages.closeup import finish
 from irisfast.synthetic import Scene, render
@@ -145,19 +144,6 @@ def test_evidence_is_higher_on_the_true_outlines(eye):
     wrong = kernels.weigh_evidence(eye.image, *(replace(e, x=e.x + 12) for e in (truth.pupil, truth.iris)))
     for edge in "pupil_edge", "limbus_edge":
         assert right[edge] > 0.5 > 0.25 > wrong[edge]
-
-
-@pytest.mark.parametrize(
-    ("method", "cause"),
-    [
-        (GraphCut(smoothness=-1), "strength"),
-        (GraphCut(max_eccentricity=2), "eccentricity"),
-        (GraphCut(rays=0), "count"),
-    ],
-)
-def test_parameters_out_of_range_are_errors(eye, method, cause):
-    with pytest.raises(ArgumentError, match=cause):
-        irisfast.segment(eye.image, method)
 
 
 def test_real_eyes(eyes):

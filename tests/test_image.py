@@ -8,8 +8,8 @@ import tifffile
 from PIL import Image, ImageOps
 
 from irisfast import ImageError
+from irisfast.batch.png import encode_mask
 from irisfast.image import as_grey
-from irisfast.png import encode_mask
 from irisfast.synthetic import Scene, render
 
 GREY = render(Scene(width=200, height=150, iris_radius=45)).image

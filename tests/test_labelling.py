@@ -9,8 +9,8 @@ from scipy import ndimage, signal
 from skimage.measure import regionprops
 
 from irisfast import kernels
+from irisfast._core.labels import BACKGROUND, IRIS, PUPIL
 from irisfast.errors import ArgumentError
-from irisfast.results import BACKGROUND, IRIS, PUPIL
 from irisfast.shapes import Ellipse, Eyelids, Lid
 
 Y, X = np.mgrid[:128, :141].astype(float)

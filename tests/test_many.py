@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 from spot_method import BUG, CLOSED, Spot, spot
 
-from irisfast import ArgumentError, ImageError, IrisfastError, IrisNotFoundError, cores, segment_many
+from irisfast import ArgumentError, ImageError, IrisfastError, IrisNotFoundError, segment_many
+from irisfast.batch import cores
 
 
 class Uneven(Spot):

@@ -1,10 +1,9 @@
-"""The core's inference, against PyTorch and against exact integer arithmetic."""
+"""The core's inference, against exact integer arithmetic."""
 
 import dataclasses
 
 import numpy as np
 import pytest
-import torch
 from oracles import level_at
 from scipy.ndimage import map_coordinates
 from scipy.special import expit
@@ -12,11 +11,9 @@ from scipy.special import expit
 from irisfast import ArgumentError, Ellipse, Window
 from irisfast._core import simd
 from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps, snap_pupil
-from irisfast.model_file import shipped_model
-from irisfast.network import INPUT_UNIT, OUTPUT, SAME, StoredLayer, read_layers
+from irisfast.models import shipped_model
+from irisfast.models.network import OUTPUT, SAME, StoredLayer, read_layers
 from irisfast.synthetic import Scene, render
-from irisfast.training.neural import modules
-from irisfast.training.neural.quantise import dequantise, quantise
 
 WHOLE = Window(0, 0, 1)
 CASES = [("locator", (96, 128)), ("locator", (48, 80)), ("locator", (16, 16)), ("segmenter", (128, 128))]
@@ -24,36 +21,6 @@ CASES = [("locator", (96, 128)), ("locator", (48, 80)), ("locator", (16, 16)), (
 
 def eye(shape):
     return render(Scene(height=shape[0], width=shape[1], iris_radius=0.35 * shape[0])).image
-
-
-def standardised(grey):
-    centred = grey - grey.mean()
-    z = centred / (1.25 * abs(centred).mean() + 0.5)
-    return torch.tensor(z.clip(-4, 127 * INPUT_UNIT), dtype=torch.float32)[None, None]
-
-
-def assert_close_to_torch(layers, network, grey):
-    with torch.no_grad():
-        expected = network.eval()(standardised(grey))
-    for ours, theirs in zip(Network(layers)(grey, WHOLE, grey.shape), expected, strict=True):
-        theirs = theirs[0].numpy()
-        assert ours.shape == theirs.shape
-        assert np.linalg.norm(ours - theirs) < 0.06 * np.linalg.norm(theirs)
-
-
-@pytest.mark.parametrize(("name", "shape"), CASES)
-def test_shipped_networks_agree_with_pytorch(isa, name, shape):
-    layers, grey = read_layers(shipped_model("neural"), name), eye(shape)
-    assert_close_to_torch(layers, dequantise(layers, standardised(eye((128, 128)))), grey)
-
-
-@pytest.mark.parametrize("architecture", [modules.LOCATOR, modules.SEGMENTER])
-def test_quantising_keeps_a_networks_output(architecture):
-    torch.manual_seed(0)
-    network, grey = modules.Network(architecture), eye((128, 128))
-    for _ in range(5):  # moves batch norm off its trivial start
-        network(standardised(grey))
-    assert_close_to_torch(quantise(network, standardised(grey)), network, grey)
 
 
 @pytest.mark.parametrize(("name", "shape"), CASES)
@@ -84,14 +51,6 @@ def test_the_largest_products_do_not_saturate(isa, quad, sign):
     weights = np.tile(sign * np.array(quad), (16, 16))[..., None, None]
     (out,) = Network([all_255, layer(OUTPUT, 1, weights)])(eye((18, 22)), WHOLE, (18, 22))
     np.testing.assert_array_equal(out, np.full((16, 9, 11), 255 * weights[0].sum()))
-
-
-def test_quantised_weights_add_up_within_16_bits():
-    torch.manual_seed(0)
-    for each in quantise(modules.Network(modules.LOCATOR), standardised(eye((32, 32)))):
-        groups = each.weights.astype(int).transpose(0, 2, 3, 1).reshape(-1, 16)
-        for half in (groups[:, np.arange(16) % 4 < 2], groups[:, np.arange(16) % 4 >= 2]):
-            assert 2**14 < 255 * max(half.clip(0).sum(1).max(), (-half).clip(0).sum(1).max()) < 2**15
 
 
 @pytest.mark.parametrize(

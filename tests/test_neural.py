@@ -7,10 +7,10 @@ from PIL import Image
 
 import irisfast
 from irisfast import IrisNotFoundError, Model, ModelError
+from irisfast._core.labels import EYELASH, PUPIL, SPECULAR
 from irisfast.datasets import read_samples
 from irisfast.methods import Neural
-from irisfast.model_file import shipped_model
-from irisfast.results import EYELASH, PUPIL, SPECULAR
+from irisfast.models import shipped_model
 from irisfast.synthetic import Scene, random_scene, render
 
 

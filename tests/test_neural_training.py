@@ -8,9 +8,10 @@ from PIL import Image
 
 import irisfast
 from irisfast import DataError, ModelError, kernels
+from irisfast._core.network import LIMBUS_MAP, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
 from irisfast.datasets import Sample, read_samples
-from irisfast.model_file import shipped_model
-from irisfast.network import CROP, LIMBUS_MAP, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP, read_layers
+from irisfast.models import shipped_model
+from irisfast.models.network import CROP, read_layers
 from irisfast.synthetic import Scene, render, write_dataset
 from irisfast.training import neural
 from irisfast.training.neural import loop

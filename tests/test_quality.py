@@ -7,7 +7,7 @@ from oracles import level
 from scipy import ndimage, stats
 
 from irisfast import ArgumentError, Ellipse, quality
-from irisfast.results import PUPIL
+from irisfast._core.labels import PUPIL
 from irisfast.synthetic import Scene, random_scene, render
 
 GOOD = Scene(width=360, height=270, iris_radius=90)

@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.ndimage import binary_erosion
 from skimage.measure import regionprops
 
-from irisfast.results import EYELASH, PUPIL, SPECULAR
+from irisfast._core.labels import EYELASH, PUPIL, SPECULAR
 from irisfast.synthetic import Scene, random_scene, render, write_dataset
 
 SMALL = Scene(width=256, height=192, iris_radius=50)

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "bindings/c_api.hpp"
+#include "core/labels.hpp"
 #include "simd/cpu.hpp"
 
 namespace py = pybind11;
@@ -37,6 +38,14 @@ void bind_simd(py::module_ module) {
       "Switch the whole process to an instruction set.");
 }
 
+void bind_labels(py::module_ module) {
+  module.attr("BACKGROUND") = int{kBackground};
+  module.attr("IRIS") = int{kIris};
+  module.attr("PUPIL") = int{kPupil};
+  module.attr("EYELASH") = int{kEyelash};
+  module.attr("SPECULAR") = int{kSpecular};
+}
+
 void translate_error(std::exception_ptr error) {
   try {
     if (error) std::rethrow_exception(error);
@@ -52,6 +61,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate_error);
   module.attr("_c_api") = py::capsule(&c_api::table(), c_api::kCapsuleName);
   bind_simd(module.def_submodule("simd"));
+  bind_labels(module.def_submodule("labels"));
   bind_filters(module.def_submodule("filters"));
   bind_potts(module.def_submodule("potts"));
   bind_geometry(module.def_submodule("geometry"));

@@ -64,6 +64,19 @@ struct Maps {
 }  // namespace
 
 void bind_network(py::module_ module) {
+  const auto four_from = [](int first) { return py::slice(first, first + 4, 1); };
+  module.attr("PUPIL_MAP") = EyeMaps::kPupil;
+  module.attr("LIMBUS_MAP") = EyeMaps::kLimbus;
+  module.attr("VISIBLE_MAP") = EyeMaps::kVisible;
+  module.attr("OPENING_MAP") = EyeMaps::kOpening;
+  module.attr("LASH_MAP") = four_from(EyeMaps::kLashes);
+  module.attr("GLINT_MAP") = four_from(EyeMaps::kGlints);
+  module.attr("MAPS") = EyeMaps::kPlanes;
+  module.attr("SCORE") = int{kScore};
+  module.attr("OFFSET_X") = int{kOffsetX};
+  module.attr("OFFSET_Y") = int{kOffsetY};
+  module.attr("LOG_RADIUS") = int{kLogRadius};
+
   py::class_<Network>(module, "Network", py::module_local(), "An 8-bit convolutional network.")
       .def(py::init(&build_network), "layers"_a)
       .def(
@@ -76,7 +89,7 @@ void bind_network(py::module_ module) {
   module.def(
       "find_candidates",
       [](py::object cells, int count) {
-        const Maps maps(cells, 4);
+        const Maps maps(cells, kCellPlanes);
         require_between(count, 1, 64, "count");
         const View<const float> planes[] = {maps.plane(0), maps.plane(1), maps.plane(2), maps.plane(3)};
         py::list found;

@@ -1,5 +1,5 @@
 #include "bindings/arguments.hpp"
-#include "geometry/unwrap.hpp"
+#include "imgproc/unwrap.hpp"
 #include "quality/statistics.hpp"
 
 namespace irisfast::bindings {

@@ -1,7 +1,7 @@
 #include "bindings/arguments.hpp"
-#include "geometry/unwrap.hpp"
 #include "imgproc/grey.hpp"
 #include "imgproc/resample.hpp"
+#include "imgproc/unwrap.hpp"
 
 namespace irisfast::bindings {
 

@@ -1,1 +1,1 @@
-irisfast_sources(fit.cpp paint.cpp unwrap.simd.cpp)
+irisfast_sources(fit.cpp paint.cpp)

@@ -44,6 +44,10 @@ struct Eyelids {
 // (x + column * step, y + row * step).
 struct Window {
   double x, y, step;
+
+  IRISFAST_INLINE Ellipse to_input(const Ellipse& e) const {
+    return {x + e.x * step, y + e.y * step, e.rx * step, e.ry * step, e.angle};
+  }
 };
 
 }  // namespace irisfast

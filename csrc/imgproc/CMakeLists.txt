@@ -8,4 +8,5 @@ irisfast_sources(
   specular.simd.cpp
   texture.simd.cpp
   tones.cpp
+  unwrap.simd.cpp
 )

@@ -204,9 +204,7 @@ std::optional<RoughEye> search(View<const uint8_t> image, double left, double to
   const DiscPyramid pyramid(std::move(prepared->tone));
   auto eye = choose(pyramid, prepared->patched, propose_pairs(pyramid));
   if (!eye) return std::nullopt;
-  for (Ellipse* e : {&eye->pupil, &eye->iris}) {
-    *e = {window.x + e->x * step, window.y + e->y * step, e->rx * step, e->ry * step, 0};
-  }
+  eye->pupil = window.to_input(eye->pupil), eye->iris = window.to_input(eye->iris);
   return eye;
 }
 

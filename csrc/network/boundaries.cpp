@@ -70,13 +70,13 @@ std::vector<Sample> trace_lid(View<const float> opening, double x, double reach,
 
 }  // namespace
 
-std::vector<Candidate> find_candidates(const View<const float> (&cells)[4], int count) {
+std::vector<Candidate> find_candidates(const View<const float> (&cells)[kCellPlanes], int count) {
   constexpr float kFarthest = 5;  // bounds each log radius and offset
-  const View<const float> score = cells[0];
+  const View<const float> score = cells[kScore];
   const auto said_by = [&](int y, int x) {
     const auto read = [&](int plane) { return std::clamp(cells[plane](y, x), -kFarthest, kFarthest); };
-    const double radius = std::exp(read(3));
-    return Candidate{x + radius * read(1), y + radius * read(2), radius, score(y, x)};
+    const double radius = std::exp(read(kLogRadius));
+    return Candidate{x + radius * read(kOffsetX), y + radius * read(kOffsetY), radius, score(y, x)};
   };
   std::vector<Candidate> found;
   const auto is_taken = [&](int y, int x) {
@@ -154,8 +154,7 @@ Ellipse snap_pupil(View<const std::uint8_t> image, const Ellipse& pupil, const E
                               kHalfWeightRise);
   points.insert(points.end(), drawn.begin(), drawn.end());
   const auto e = fit_ellipse(points);
-  return e ? Ellipse{window.x + e->x * step, window.y + e->y * step, e->rx * step, e->ry * step, e->angle}
-           : pupil;
+  return e ? window.to_input(*e) : pupil;
 }
 
 }  // namespace irisfast

@@ -9,14 +9,17 @@
 
 namespace irisfast {
 
+// The locator's planes. Offsets are in radii, and the radius is in cells.
+enum CellPlane { kScore, kOffsetX, kOffsetY, kLogRadius, kCellPlanes };
+
 // In the locator's cells. `score` is log odds.
 struct Candidate {
   double x, y, radius, score;
 };
 
-// The best `count` irises that lie apart, from the locator's planes of score, offset in radii (x,
-// then y) and log radius. Each is the mean of what the cells around its peak say.
-std::vector<Candidate> find_candidates(const View<const float> (&cells)[4], int count);
+// The best `count` irises that lie apart, from the locator's planes. Each is the mean of what the
+// cells around its peak say.
+std::vector<Candidate> find_candidates(const View<const float> (&cells)[kCellPlanes], int count);
 
 // The pupil, the limbus and the lids, in cells. Each ellipse is fitted to where `rays` rays from the
 // middle of its map's blob leave it. Nothing unless they are a pupil within an iris.

@@ -1,4 +1,4 @@
-// A small 8-bit convolutional network. irisfast/network.py describes the layers.
+// A small 8-bit convolutional network. irisfast/models/network.py describes the layers.
 #pragma once
 
 #include <span>

@@ -1,8 +1,20 @@
 from collections.abc import Iterable
 
 from irisfast.arrays import Bytes, Floats
-from irisfast.network import StoredLayer
+from irisfast.models.network import StoredLayer
 from irisfast.shapes import Ellipse, Eyelids, Window
+
+PUPIL_MAP: int
+LIMBUS_MAP: int
+VISIBLE_MAP: int
+OPENING_MAP: int
+LASH_MAP: slice
+GLINT_MAP: slice
+MAPS: int
+SCORE: int
+OFFSET_X: int
+OFFSET_Y: int
+LOG_RADIUS: int
 
 class Network:
     def __init__(self, layers: Iterable[StoredLayer]) -> None: ...

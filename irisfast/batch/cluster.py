@@ -9,7 +9,7 @@ from distributed import Client, KilledWorker
 
 from irisfast.batch.job import Job, Outcome, Task
 from irisfast.batch.pools import Pool
-from irisfast.errors import IrisfastError
+from irisfast.errors import IrisfastError, as_text
 
 _RECOUNT_SECONDS = 5.0
 
@@ -58,9 +58,8 @@ class DaskPool(Pool):
         except CancelledError as error:
             raise self._lost() from error
         except Exception as error:
-            cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
             raise IrisfastError(
-                f"the cluster cannot run the job; has every node irisfast? ({cause})"
+                f"the cluster cannot run the job; has every node irisfast? ({as_text(error)})"
             ) from error
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from irisfast.batch import layout
-from irisfast.image_files import is_image_name
+from irisfast.image.names import is_image_name
 
 # What desktops and file servers leave among pictures. A shell's * and `find` both pass them on.
 _STRAY_NAMES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store", "__macosx", "@eadir"})

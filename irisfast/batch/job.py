@@ -12,12 +12,12 @@ from irisfast import __version__
 from irisfast.api import resolve
 from irisfast.arrays import Bytes
 from irisfast.batch import layout, table
-from irisfast.errors import IrisfastError, IrisNotFoundError, OutputError
+from irisfast.batch.png import encode_mask
+from irisfast.errors import IrisfastError, IrisNotFoundError, OutputError, as_text
 from irisfast.image import as_grey
 from irisfast.measures import quality
 from irisfast.methods.base import Method
-from irisfast.model_file import Model
-from irisfast.png import encode_mask
+from irisfast.models import Model
 from irisfast.results import Segmentation
 
 Files: TypeAlias = dict[str, dict[str, int]]
@@ -93,8 +93,7 @@ class Job:
 
 def failure(task: Task, error: Exception, checksum: int | None = None) -> Outcome:
     status = table.NO_IRIS if isinstance(error, IrisNotFoundError) else table.ERROR
-    reason = str(error) if isinstance(error, IrisfastError) else f"{type(error).__name__}: {error}"
-    cells = table.failed_cells(status, reason.removeprefix(f"{task.path}: "))
+    cells = table.failed_cells(status, as_text(error).removeprefix(f"{task.path}: "))
     return Outcome(task.position, status, cells, None, {}, checksum)
 
 

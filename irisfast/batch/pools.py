@@ -8,7 +8,6 @@ import multiprocessing
 import os
 import signal
 import threading
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -16,6 +15,7 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 
 from irisfast.batch.job import Job, Outcome, Task, failure
+from irisfast.batch.process import prepare_process
 from irisfast.errors import IrisfastError
 
 _POLL_SECONDS = 0.1
@@ -100,7 +100,7 @@ class LocalPool(Pool):
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent decides
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    warnings.filterwarnings("ignore", module=r"PIL\.")
+    prepare_process()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -18,7 +18,7 @@ from irisfast.errors import ImageError, IrisNotFoundError
 from irisfast.image import as_grey
 from irisfast.measures import RECOMMENDED
 from irisfast.methods.base import Method
-from irisfast.model_file import Model
+from irisfast.models import Model
 from irisfast.overlay import LEGEND, draw_thumbnail
 
 _PICTURES, _ERRORS, _REASONS = 24, 100, 12

@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 import tempfile
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 import click
 
+from irisfast.batch.process import prepare_process
 from irisfast.errors import IrisfastError
 
 Item = TypeVar("Item")
@@ -36,7 +36,7 @@ class Commands(click.Group):
     """Shows an expected failure as one line, without a traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        ignore_decoder_warnings()
+        prepare_process()
         try:
             return super().invoke(ctx)
         except IrisfastError as error:
@@ -49,11 +49,6 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(EXIT_INTERRUPTED)
-
-
-def ignore_decoder_warnings() -> None:
-    """They name no file, and a file that cannot be used gets its own error."""
-    warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 @contextmanager

@@ -4,9 +4,9 @@ import click
 
 from irisfast import __version__
 from irisfast._core import simd
-from irisfast.cores import usable_cores
+from irisfast.batch.cores import usable_cores
 from irisfast.methods import DEFAULT_METHOD, METHODS
-from irisfast.model_file import shipped_model
+from irisfast.models import shipped_model
 
 
 @click.command()

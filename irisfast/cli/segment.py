@@ -1,11 +1,10 @@
 """irisfast segment"""
 
 import os
-import signal
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ import click
 
 from irisfast.api import resolve
 from irisfast.batch import layout
+from irisfast.batch.cores import usable_cores
 from irisfast.cli.common import (
     EXIT_FAILED_ROWS,
     EXIT_INTERRUPTED,
@@ -22,17 +22,14 @@ from irisfast.cli.common import (
     needs_extra,
     with_progress,
 )
-from irisfast.cores import usable_cores
 from irisfast.errors import IrisfastError
 from irisfast.methods import METHODS
 
 if TYPE_CHECKING:
     from irisfast.batch.folder import ResultsFolder
-    from irisfast.batch.job import Job, Outcome
     from irisfast.batch.plan import Plan
 
 _STDIN = "-"
-_IMAGES_WORTH_A_PROCESS = 8
 _ERRORS_SHOWN = 5
 _MOST_WORKERS = 1024
 
@@ -72,6 +69,7 @@ def segment(
     INPUT is an image, a folder to search, or - for a list of paths on standard input. Run the same
     command again to do only what is left or has changed.
     """
+    from irisfast.batch import run
     from irisfast.batch.folder import open_folder
     from irisfast.batch.inputs import Search
     from irisfast.batch.job import Job, describe
@@ -89,8 +87,9 @@ def segment(
     with open_folder(out, describe(chosen, weights), quality) as folder:
         plan = folder.plan(search, products)
         job = Job(folder.path, chosen, weights if model else None, folder.with_quality, folder.made_with)
-        with _stop_requests() as stop:
-            outcomes = _outcomes(folder, job, plan.to_do, workers or usable_cores(), scheduler, stop)
+        with run.stop_requests() as stop:
+            tell = partial(click.echo, err=True)
+            outcomes = run.outcomes(folder, job, plan.to_do, workers or usable_cores(), scheduler, stop, tell)
             try:
                 with closing(outcomes):
                     done = sum(1 for _ in with_progress(outcomes, plan.to_do))
@@ -144,50 +143,6 @@ def _export_formats(options: tuple[str, ...]) -> list[str]:
     if unknown := names.difference(FORMATS):
         raise Failure(f"unknown export format {min(unknown)!r}: choose from {', '.join(FORMATS)}")
     return sorted(names)
-
-
-@contextmanager
-def _stop_requests() -> Iterator[Callable[[], bool]]:
-    """A first Ctrl-C or SIGTERM lets the images in hand finish. A second does not wait."""
-    received: list[int] = []
-
-    def note(number: int, _frame: object) -> None:
-        signal.signal(number, signal.SIG_DFL)  # dying at once is safe: the folder survives any kill
-        received.append(number)
-
-    earlier = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield lambda: bool(received)
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
-
-
-def _outcomes(
-    folder: "ResultsFolder",
-    job: "Job",
-    count: int,
-    workers: int,
-    scheduler: str | None,
-    stop: Callable[[], bool],
-) -> Generator["Outcome", None, None]:
-    """Does the work, and yields each outcome once the ledger has it."""
-    tasks, workers = folder.ledger.tasks(), min(workers, count // _IMAGES_WORTH_A_PROCESS)
-    with ExitStack() as stack:
-        if count and scheduler:
-            from irisfast.batch.cluster import DaskPool
-
-            cluster = stack.enter_context(closing(DaskPool(scheduler, partial(click.echo, err=True))))
-            chunks = cluster.run(job, tasks, count, stop)
-        elif workers > 1:
-            from irisfast.batch.pools import LocalPool
-
-            chunks = stack.enter_context(closing(LocalPool(workers))).run(job, tasks, count, stop)
-        else:
-            chunks = job.run_here(tasks, stop)
-        for chunk in chunks:
-            folder.record(chunk)
-            yield from chunk
 
 
 def _summarise(

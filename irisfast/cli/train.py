@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from irisfast.cli.common import Failure, check_writable, mask_kind_option, needs_extra
-from irisfast.model_file import load_model, shipped_model
+from irisfast.models import load_model, shipped_model
 
 if TYPE_CHECKING:
     from irisfast.datasets import MaskKind, Sample

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from irisfast.arrays import Bytes
-from irisfast.model_file import Model
+from irisfast.models import Model
 from irisfast.results import Segmentation
+from irisfast.stages.parameters import Parameters
 
 
-class Method(ABC):
+class Method(Parameters, ABC):
     """Subclasses are frozen dataclasses whose fields are the method's parameters."""
 
     name: ClassVar[str]

@@ -1,16 +1,17 @@
 """Daugman's method: the circles along which the mean grey rises fastest with the radius."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Floats
 from irisfast.methods.base import Method
-from irisfast.model_file import Model
+from irisfast.models import Model
 from irisfast.results import Segmentation
 from irisfast.stages.borders import PUPIL, Border, find_borders
 from irisfast.stages.closeup import EyelashCut, finish
 from irisfast.stages.pairs import Judge
+from irisfast.stages.parameters import optional, whole
 
 BORDER_WIDTH = 4  # in the columns of a polar sheet
 
@@ -25,13 +26,13 @@ class Daugman(Method):
         pupil=0.85, both=0.25, uneven=0.8, light=0, wide=0.04, chance_radius=3, least_merit=0.25
     )
 
-    proposals: int = 8
+    proposals: int = whole(8, 1, 64)
     """Circles tried for each border."""
-    pupil_contrast: int = 40
+    pupil_contrast: int = whole(40, 1, 255)
     """A rise in grey across the pupil's border that is beyond doubt. More counts for little more."""
-    limbus_contrast: int = 35
+    limbus_contrast: int = whole(35, 1, 255)
     """The same for the limbus."""
-    eyelashes: EyelashCut | None = field(default_factory=EyelashCut)
+    eyelashes: EyelashCut | None = optional(EyelashCut())
     """None leaves the eyelash cut out."""
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:

@@ -1,16 +1,17 @@
 """Iris segmentation by graph cuts, after Pundlik, Woodard and Birchfield. See docs/graphcut.md."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Mask
 from irisfast.errors import IrisNotFoundError
 from irisfast.methods.base import Method
-from irisfast.model_file import Model
+from irisfast.models import Model
 from irisfast.results import Segmentation
 from irisfast.stages.closeup import CloseUp, EyelashCut
 from irisfast.stages.outlines import fit_limbus, fit_pupil
+from irisfast.stages.parameters import number, optional, positive, whole
 
 __all__ = ["EyelashCut", "GraphCut"]
 
@@ -21,15 +22,15 @@ class GraphCut(Method):
 
     name: ClassVar[str] = "graphcut"
 
-    eyelashes: EyelashCut | None = field(default_factory=EyelashCut)
+    eyelashes: EyelashCut | None = optional(EyelashCut())
     """None leaves the eyelash cut out."""
-    smoothness: float = 36.0
+    smoothness: float = number(36.0, 0)
     """The Potts weight between equal greys in the three-label cut. The data term is about 16."""
-    edge: float = 0.06
+    edge: float = positive(0.06)
     """The step in grey, as a share of the eye's contrast, at which that weight falls to 1 / e."""
-    max_eccentricity: float = 0.9
+    max_eccentricity: float = number(0.9, 0, 1)
     """Of the dark region that is taken for the pupil."""
-    rays: int = 180
+    rays: int = whole(180, 8, 3600)
     """Cast from the pupil's centre to find each boundary."""
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:

@@ -6,14 +6,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from irisfast._core.network import paint_maps, snap_pupil
+from irisfast._core.network import LIMBUS_MAP, paint_maps, snap_pupil
 from irisfast.arrays import Bytes
 from irisfast.errors import IrisNotFoundError
 from irisfast.methods.base import Method
-from irisfast.model_file import Model
-from irisfast.network import LIMBUS_MAP
+from irisfast.models import Model
 from irisfast.results import Segmentation
-from irisfast.stages.networks import RAYS, Sighting, locate, look, networks
+from irisfast.stages.networks import RAYS, Place, Sighting, locate, look, networks
+from irisfast.stages.parameters import number, switch, whole
 
 # Log odds. Below these, the segmenter could not make up the difference.
 _HOPELESS_PLACE, _HOPELESS_SIGHTING = -3, -2
@@ -27,31 +27,39 @@ class Neural(Method):
     name: ClassVar[str] = "neural"
     trained: ClassVar[bool] = True
 
-    min_evidence: float = 1.5
+    min_evidence: float = number(1.5)
     """The two networks' log odds of an open eye must add up to this. Higher refuses more."""
-    candidates: int = 2
+    candidates: int = whole(2, 1, 64)
     """How many of the locator's places may be tried."""
-    max_slip: float = 0.05
+    max_slip: float = number(0.05, 0)
     """An iris that turns out further than this from the locator's place, in radii, is mapped again."""
-    snap_pupil: bool = True
+    snap_pupil: bool = switch(True)
     """Whether the pupil is refitted to the image's own edges."""
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:
         assert model is not None
-        locator, segmenter = networks(model)
-        reason = "no eye in the picture"
-        for place, odds in locate(locator, grey, self.candidates):
-            if odds < _HOPELESS_PLACE:
-                break
-            seen = look(segmenter, grey, place)
-            # Once only: with further looks, a doubtful outline can drift off the iris.
-            if seen.outlines and seen.open_odds > _HOPELESS_SIGHTING and seen.slip > self.max_slip:
-                seen = look(segmenter, grey, seen.outlines.iris)
-            if seen.outlines and odds + seen.open_odds >= self.min_evidence:
-                return self._finish(grey, seen, odds + seen.open_odds)
+        refusal = IrisNotFoundError("no eye in the picture")
+        for place in self.find(grey, model):
+            seen = self.refine(grey, model, place)
+            if seen.outlines and place.odds + seen.open_odds >= self.min_evidence:
+                return self._finish(grey, seen, place.odds + seen.open_odds)
             if seen.closed_odds > 0:
-                reason = "the eye is closed"
-        raise IrisNotFoundError(reason)
+                refusal = IrisNotFoundError("the eye is closed")
+        raise refusal
+
+    def find(self, grey: Bytes, model: Model) -> list[Place]:
+        """The places that may hold an iris, the likeliest first."""
+        places = locate(networks(model)[0], grey, self.candidates)
+        return [place for place in places if place.odds >= _HOPELESS_PLACE]
+
+    def refine(self, grey: Bytes, model: Model, place: Place) -> Sighting:
+        """What the segmenter makes of one place."""
+        segmenter = networks(model)[1]
+        seen = look(segmenter, grey, place.circle)
+        # Once only: with further looks, a doubtful outline can drift off the iris.
+        if seen.outlines and seen.open_odds > _HOPELESS_SIGHTING and seen.slip > self.max_slip:
+            seen = look(segmenter, grey, seen.outlines.iris)
+        return seen
 
     def _finish(self, grey: Bytes, seen: Sighting, evidence: float) -> Segmentation:
         assert seen.outlines is not None

@@ -1,17 +1,18 @@
 """Tang, Han and Zhang's method: moment features, an SVDD for each border, the Hough transform."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Floats
 from irisfast.methods.base import Method
-from irisfast.model_file import Model
+from irisfast.models import Model
 from irisfast.results import Segmentation
 from irisfast.stages.border_classifier import Classifiers, from_model
 from irisfast.stages.borders import Border, find_borders
 from irisfast.stages.closeup import EyelashCut, finish
 from irisfast.stages.pairs import Judge
+from irisfast.stages.parameters import optional, whole
 
 FLAT = 2.0  # a gradient, in greys a pixel, too faint to give a vote its direction
 
@@ -21,9 +22,9 @@ class Svdd(Method):
     name: ClassVar[str] = "svdd"
     trained: ClassVar[bool] = True
 
-    proposals: int = 3
+    proposals: int = whole(3, 1, 64)
     """Circles tried for each border."""
-    eyelashes: EyelashCut | None = field(default_factory=EyelashCut)
+    eyelashes: EyelashCut | None = optional(EyelashCut())
     """None leaves the eyelash cut out."""
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:

@@ -1,16 +1,17 @@
 """Wildes's method: a binary edge map, then the circular Hough transform."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Floats
 from irisfast.methods.base import Method
-from irisfast.model_file import Model
+from irisfast.models import Model
 from irisfast.results import Segmentation
 from irisfast.stages.borders import PUPIL, Border, find_borders
 from irisfast.stages.closeup import EyelashCut, finish
 from irisfast.stages.pairs import Judge
+from irisfast.stages.parameters import optional, positive, whole
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,13 @@ class Wildes(Method):
         pupil=1.05, both=0.35, uneven=0.65, light=0, wide=0.04, chance_radius=3, least_merit=0.1
     )
 
-    proposals: int = 4
+    proposals: int = whole(4, 1, 64)
     """Circles tried for each border."""
-    pupil_threshold: float = 3.5
+    pupil_threshold: float = positive(3.5)
     """The least gradient of an edge of the pupil, in greys a pixel."""
-    limbus_threshold: float = 4
+    limbus_threshold: float = positive(4)
     """The same for the limbus, whose edges count more the more upright they are."""
-    eyelashes: EyelashCut | None = field(default_factory=EyelashCut)
+    eyelashes: EyelashCut | None = optional(EyelashCut())
     """None leaves the eyelash cut out."""
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:

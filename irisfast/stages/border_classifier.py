@@ -8,7 +8,7 @@ import numpy as np
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Doubles, Floats
-from irisfast.model_file import Model
+from irisfast.models import Model
 
 # Each border has a classifier for the picture as it is, and one for polar sheets.
 Frame = Literal["picture", "polar"]

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from irisfast import kernels
+from irisfast._core.labels import BACKGROUND, EYELASH, IRIS, SPECULAR
 from irisfast.arrays import Bytes, Mask
-from irisfast.results import BACKGROUND, EYELASH, IRIS, SPECULAR, Segmentation
+from irisfast.results import Segmentation
 from irisfast.shapes import Ellipse, Eyelids, Window
 from irisfast.stages import verify
+from irisfast.stages.parameters import Parameters, number, positive
 
 # Lengths are in the close-up's pixels.
 RADIUS = 50
@@ -21,19 +23,19 @@ LASH_ROOT_REACH = 3.0
 
 
 @dataclass(frozen=True)
-class EyelashCut:
+class EyelashCut(Parameters):
     """The binary cut of a texture map, which is taken of the picture's thin dark strokes."""
 
-    inner_radius: float = 1.5
-    outer_radius: float = 3.0
+    inner_radius: float = positive(1.5)
+    outer_radius: float = positive(3.0)
     """Of the texture histograms."""
-    feature_threshold: float = 50.0
+    feature_threshold: float = number(50.0, 0)
     """The smaller eigenvalue from which a pixel is a point feature."""
-    threshold: float = 10.0
+    threshold: float = positive(10.0)
     """The texture at which eyelash and iris are equally likely."""
-    smoothness: float = 16.0
+    smoothness: float = number(16.0, 0)
     """The Potts weight between equal greys. The data term is about 16."""
-    edge: float = 0.1
+    edge: float = positive(0.1)
     """The step in grey, as a share of the eye's contrast, at which the weight falls to 1 / e."""
 
 

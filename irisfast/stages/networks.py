@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from irisfast._core.network import Network, find_candidates, fit_outlines
 from irisfast.arrays import Bytes, Floats
-from irisfast.model_file import Model
-from irisfast.network import CELL, CLOSED, FRAME_SHAPE, NO_EYE, OPEN, read_crop, read_layers
+from irisfast.models import Model
+from irisfast.models.network import CELL, CLOSED, FRAME_SHAPE, NO_EYE, OPEN, read_crop, read_layers
 from irisfast.shapes import Ellipse, Eyelids, Window
 
 RAYS = 48
@@ -19,6 +19,13 @@ class Segmenter(NamedTuple):
     network: Network
     side: int  # of its crop
     reach: float  # of its crop, in iris radii
+
+
+class Place(NamedTuple):
+    """Where an iris may be."""
+
+    circle: Ellipse
+    odds: float  # log odds
 
 
 class Outlines(NamedTuple):
@@ -55,8 +62,8 @@ def networks(model: Model) -> tuple[Network, Segmenter]:
     return locator, Segmenter(segmenter, side, reach)
 
 
-def locate(locator: Network, grey: Bytes, count: int) -> list[tuple[Ellipse, float]]:
-    """The likeliest irises, as circles with their log odds."""
+def locate(locator: Network, grey: Bytes, count: int) -> list[Place]:
+    """The likeliest irises, the best first."""
     height, width = grey.shape
     step = max(math.sqrt(height * width / math.prod(FRAME_SHAPE)), max(height, width) / _LONGEST_FRAME)
     # A side may lose a quarter of a cell at each end, rather than gain two cells of nothing.
@@ -67,7 +74,7 @@ def locate(locator: Network, grey: Bytes, count: int) -> list[tuple[Ellipse, flo
     (cells,) = locator(grey, Window.around(*middle, step, (rows, columns)), (rows, columns))
     window = Window.around(*middle, CELL * step, (rows // CELL, columns // CELL))
     return [
-        (window.ellipse_to_input(Ellipse(x, y, radius, radius)), odds)
+        Place(window.ellipse_to_input(Ellipse(x, y, radius, radius)), odds)
         for x, y, radius, odds in find_candidates(cells, count)
     ]
 

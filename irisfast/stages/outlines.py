@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from irisfast import kernels
+from irisfast._core.labels import BACKGROUND, IRIS, PUPIL
 from irisfast.arrays import Bytes, Doubles, Mask
-from irisfast.results import BACKGROUND, IRIS, PUPIL
 from irisfast.shapes import Ellipse, Eyelids
 from irisfast.stages.closeup import RADIUS, SHAPE, CloseUp
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from irisfast import kernels
+from irisfast._core.labels import IRIS, SPECULAR
 from irisfast.arrays import Bytes
 from irisfast.errors import IrisNotFoundError
-from irisfast.results import IRIS, SPECULAR
 from irisfast.shapes import Ellipse
 
 LEAST_RADIUS = 8  # of an iris, in pixels

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from irisfast._core.labels import EYELASH, IRIS, PUPIL, SPECULAR
 from irisfast.arrays import Bytes, Mask
-from irisfast.results import EYELASH, IRIS, PUPIL, SPECULAR, Segmentation
+from irisfast.results import Segmentation
 from irisfast.synthetic import camera
 from irisfast.synthetic.eyeball import paint_eyeball
 from irisfast.synthetic.fields import blend, bump, defocus, smooth_noise, step

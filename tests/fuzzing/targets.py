@@ -20,7 +20,7 @@ from irisfast._core import simd
 from irisfast.exports import FORMATS, export_files
 from irisfast.image import as_grey
 from irisfast.methods import METHODS
-from irisfast.model_file import shipped_model
+from irisfast.models import shipped_model
 from irisfast.synthetic import Scene, render
 
 TRAINED = [name for name, method in METHODS.items() if method.trained]

@@ -10,8 +10,8 @@ from pathlib import Path
 from irisfast.api import ModelLike, resolve
 from irisfast.datasets import Sample
 from irisfast.errors import ArgumentError
-from irisfast.model_file import Model
-from irisfast.network import StoredLayer, read_layers, store_crop, store_layers
+from irisfast.models import Model
+from irisfast.models.network import StoredLayer, read_layers, store_crop, store_layers
 from irisfast.training.neural.corpus import Mixture, build_corpus, with_false_alarms
 from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.frames import draw_frame, frame_loss

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from irisfast.arrays import Floats
-from irisfast.network import INPUT_UNIT
+from irisfast.models.network import INPUT_UNIT
 
 
 def chance(rng: np.random.Generator, share: float) -> bool:

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from irisfast._core.network import Network
 from irisfast.datasets import Sample
 from irisfast.errors import DataError
-from irisfast.network import NO_EYE, StoredLayer
+from irisfast.models.network import NO_EYE, StoredLayer
 from irisfast.stages.networks import locate
 from irisfast.training.neural.examples import Example, Truth, make_example
 from irisfast.training.neural.labelled import labelled_example, skin_example

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from irisfast import network
+from irisfast._core.network import GLINT_MAP, LASH_MAP, LIMBUS_MAP, MAPS, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
 from irisfast.arrays import Doubles, Floats
-from irisfast.network import CLOSED, CROP, CROP_REACH, LIMBUS_MAP, OPEN, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
+from irisfast.models.network import CLOSED, CROP, CROP_REACH, OPEN
 from irisfast.synthetic.camera import PAINTED_LIDS, PAINTED_SCLERA
 from irisfast.training.neural.cameras import (
     add_glints,
@@ -74,10 +74,10 @@ def draw_crop(example: Example, rng: np.random.Generator, progress: float) -> Cr
         grey += (1 - _doubled(opening)) * (PAINTED_LIDS / 255 - grey)
     image = standardised(grey ** spread_by(rng, 1.2)) if plain else capture(grey, rng, most_blur=4)
 
-    weights = np.empty((12, HALF, HALF), np.float32)
+    weights = np.empty((MAPS, HALF, HALF), np.float32)
     weights[PUPIL_MAP], weights[LIMBUS_MAP] = example.known
     weights[VISIBLE_MAP], weights[OPENING_MAP] = visible_known, opening_known
-    weights[network.LASH_MAP] = weights[network.GLINT_MAP] = _in_cells(cover_known)
+    weights[LASH_MAP] = weights[GLINT_MAP] = _in_cells(cover_known)
     weights[VISIBLE_MAP:] *= in_frame
     targets = np.concatenate([[pupil, limbus, visible, opening], _in_cells(lashes), _in_cells(glints)])
     return Crop(image, targets, weights * (verdict == OPEN), verdict)
@@ -151,12 +151,12 @@ def crop_loss(outputs: list[Tensor], targets: Tensor, weights: Tensor, verdicts:
     verdict, maps = outputs
     verdict_loss = torch.nn.functional.cross_entropy(verdict[:, :3].float().mean((2, 3)), verdicts)
     with torch.no_grad():
-        chances = maps[:, :12].to(torch.float32, memory_format=torch.contiguous_format).sigmoid_()
+        chances = maps[:, :MAPS].to(torch.float32, memory_format=torch.contiguous_format).sigmoid_()
         error = (chances - targets).mul_(weights)
         mean_error = float(error[:, :4].abs().mean())
 
         # Labellers' slips are large, sure errors, so the masks learn most from their doubtful pixels.
-        for maps_of_mask in (VISIBLE_MAP, OPENING_MAP, network.LASH_MAP):
+        for maps_of_mask in (VISIBLE_MAP, OPENING_MAP, LASH_MAP):
             doubt = chances[:, maps_of_mask] * (1 - chances[:, maps_of_mask])
             error[:, maps_of_mask] *= doubt.mul_(DOUBT_WEIGHT).add_(SURE_WEIGHT)
 
@@ -170,6 +170,6 @@ def crop_loss(outputs: list[Tensor], targets: Tensor, weights: Tensor, verdicts:
         error[:, OPENING_MAP] += pull * (1 - opening)
 
         gradient = torch.zeros_like(maps)
-        gradient[:, :12] = error.mul_(MAP_WEIGHTS / (len(maps) * HALF**2))
+        gradient[:, :MAPS] = error.mul_(MAP_WEIGHTS / (len(maps) * HALF**2))
     torch.autograd.backward([maps, VERDICT_WEIGHT * verdict_loss], [gradient, torch.ones(())])
     return mean_error

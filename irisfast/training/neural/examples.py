@@ -9,7 +9,7 @@ from PIL import Image, ImageFilter
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Doubles, Mask
-from irisfast.network import OPEN
+from irisfast.models.network import OPEN
 from irisfast.shapes import Ellipse, Window
 
 TILE = 240

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from irisfast import kernels
+from irisfast._core.network import LOG_RADIUS, OFFSET_X, OFFSET_Y, SCORE
 from irisfast.arrays import Floats
-from irisfast.network import CELL, FRAME_SHAPE, LOG_RADIUS, NO_EYE, OFFSET_X, OFFSET_Y, SCORE
+from irisfast.models.network import CELL, FRAME_SHAPE, NO_EYE
 from irisfast.shapes import Window
 from irisfast.training.neural.cameras import add_glints, capture, chance, noise, retone, spread_by
 from irisfast.training.neural.examples import LARGEST_FRAME_RADIUS, Example

@@ -7,7 +7,7 @@ from irisfast import kernels
 from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.datasets import Sample
 from irisfast.image import as_grey
-from irisfast.network import NO_EYE
+from irisfast.models.network import NO_EYE
 from irisfast.shapes import Window
 from irisfast.training.masks import filled, moment_ellipse, pupil_in_hole
 from irisfast.training.neural.examples import (

@@ -12,8 +12,8 @@ from torch import Tensor
 from tqdm import tqdm
 
 from irisfast.errors import ModelError
-from irisfast.model_file import Model, load_model
-from irisfast.network import StoredLayer
+from irisfast.models import Model, load_model
+from irisfast.models.network import StoredLayer
 from irisfast.training.neural.corpus import Mixture
 from irisfast.training.neural.examples import Example
 from irisfast.training.neural.modules import Layer, Network

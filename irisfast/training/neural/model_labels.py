@@ -5,16 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from irisfast import kernels
-from irisfast._core.network import Network
-from irisfast.network import CROP, CROP_REACH, LIMBUS_MAP, OPEN, OPENING_MAP, VISIBLE_MAP, StoredLayer
+from irisfast._core.network import LIMBUS_MAP, OPENING_MAP, VISIBLE_MAP, Network
+from irisfast.models.network import CROP, CROP_REACH, OPEN, StoredLayer
 from irisfast.shapes import Window
+from irisfast.stages.networks import Segmenter, look
 from irisfast.training.neural.corpus import Mixture
-from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example
+from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example, circle
 
-_STEP = 2 * CROP_REACH * TILE_RADIUS / CROP  # tile pixels to a crop pixel
-_CROP_SHAPE, _HALF_TILE = (CROP, CROP), (TILE // 2, TILE // 2)
-_CROP_ON_TILE = Window.around((TILE - 1) / 2, (TILE - 1) / 2, _STEP, _CROP_SHAPE)
-_TILE_ON_MAPS = Window.around((CROP - 2) / 4, (CROP - 2) / 4, 1 / _STEP, _HALF_TILE)
+_HALF_TILE = TILE // 2, TILE // 2
+_IRIS_ON_TILE = circle((TILE - 1) / 2, (TILE - 1) / 2, TILE_RADIUS)
 
 
 def any_lack_masks(crops: Mixture) -> bool:
@@ -22,7 +21,7 @@ def any_lack_masks(crops: Mixture) -> bool:
 
 
 def with_model_labels(crops: Mixture, segmenter: list[StoredLayer]) -> Mixture:
-    network = Network(segmenter)
+    network = Segmenter(Network(segmenter), CROP, CROP_REACH)
     return Mixture(
         [
             (share, [_labelled(each, network) if _lacks_mask(each) else each for each in examples])
@@ -35,11 +34,13 @@ def _lacks_mask(example: Example) -> bool:
     return example.verdict == OPEN and example.known[1] and not example.openings[1].any()
 
 
-def _labelled(example: Example, network: Network) -> Example:
-    _, odds = network(example.fine[0], _CROP_ON_TILE, _CROP_SHAPE)
-    maps = np.rint(127.5 * (1 + np.tanh(odds / 2))).astype(np.uint8)
+def _labelled(example: Example, network: Segmenter) -> Example:
+    seen = look(network, example.fine[0], _IRIS_ON_TILE)
+    maps = np.rint(127.5 * (1 + np.tanh(seen.maps / 2))).astype(np.uint8)
+    middle = (len(maps[0]) - 1) / 2
+    tile_on_maps = Window.around(middle, middle, 2 / seen.window.step, _HALF_TILE)
     limbus, visible, opening = (
-        kernels.resample(maps[index], _TILE_ON_MAPS, _HALF_TILE)
+        kernels.resample(maps[index], tile_on_maps, _HALF_TILE)
         for index in (LIMBUS_MAP, VISIBLE_MAP, OPENING_MAP)
     )
     # Where the model has the limbus wrong, its other maps are no guide either.

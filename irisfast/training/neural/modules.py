@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from irisfast.network import DOWN, OUTPUT, SAME, UP
+from irisfast.models.network import DOWN, OUTPUT, SAME, UP
 
 
 @dataclass(frozen=True)

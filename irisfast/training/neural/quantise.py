@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from irisfast.network import INPUT_UNIT, LIGHT_GROUP, LIGHT_SUM, OUTPUT, UP, WEIGHT_LIMIT, StoredLayer
+from irisfast.models.network import INPUT_UNIT, LIGHT_GROUP, LIGHT_SUM, OUTPUT, UP, WEIGHT_LIMIT, StoredLayer
 from irisfast.training.neural.modules import Layer, Network
 
 # Clipping the rarest activations buys finer steps for all the others.

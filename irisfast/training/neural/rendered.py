@@ -4,10 +4,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from irisfast import kernels
+from irisfast._core.labels import BACKGROUND, PUPIL, SPECULAR
 from irisfast.arrays import Bytes, Doubles
 from irisfast.image import as_grey
-from irisfast.network import CLOSED, NO_EYE
-from irisfast.results import BACKGROUND, PUPIL, SPECULAR
+from irisfast.models.network import CLOSED, NO_EYE
 from irisfast.synthetic import random_scene, render
 from irisfast.training.neural.cameras import spread_by
 from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example, Truth, circle, fringe, make_example

@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from irisfast import kernels
+from irisfast._core.labels import BACKGROUND
 from irisfast.arrays import Bytes, Floats, Mask
 from irisfast.datasets import Sample
 from irisfast.image import as_grey
-from irisfast.results import BACKGROUND
 from irisfast.shapes import Ellipse, Window
 from irisfast.synthetic import random_scene, render
 from irisfast.training.masks import filled, limbus_of, moment_ellipse, pupil_in_hole

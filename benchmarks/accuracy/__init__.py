@@ -1,0 +1,1 @@
+"""Experiments on accuracy. Each runs as a module, and its docstring gives the command."""

@@ -1,0 +1,154 @@
+"""Methods."""
+
+import multiprocessing
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import irisfast
+from benchmarks.timings import inputs, peers, timing
+from benchmarks.timings.inputs import LARGE, USUAL, eyes
+from benchmarks.timings.segmenting import first_call_megabytes, seconds_by_stage, segment
+from irisfast import kernels
+from irisfast.datasets import read_samples
+from irisfast.methods import METHODS
+from irisfast.methods.base import Method
+from irisfast.shapes import Ellipse, Eyelids, Lid
+from irisfast.synthetic import write_dataset
+
+SPEEDUPS = {"neural": 5, "graphcut": 1, "svdd": 2, "daugman": 1, "wildes": 1}
+AVX2_SPEEDUPS = {"neural": 3}
+MEGABYTES = {"neural": 10, "graphcut": 30}
+# Enough for a 99th percentile. The other sizes, and comparisons of commits, take fewer.
+MANY, FEW = 200, 12
+ACCURACY_SET = "casia-interval"
+
+
+@pytest.fixture(params=METHODS)
+def method(request):
+    return request.param
+
+
+def assert_mostly_found(results):
+    assert np.mean([result is not None for result in results]) >= 0.9
+
+
+def assert_pupils_agree(results, images):
+    """With cheshm's, in most pictures: either may be wrong on some."""
+    gaps = [
+        np.hypot(*np.subtract(theirs[0]["center"], (ours.pupil.x, ours.pupil.y))) / ours.iris.radius
+        for ours, theirs in zip(results, map(peers.cheshm, images), strict=False)
+        if ours and theirs
+    ]
+    assert np.median(gaps) < 0.1
+
+
+def test_array(race, figure, record, method, size, pytestconfig):
+    complete = size == USUAL and not pytestconfig.getoption("ours_only")
+    images = eyes(size, MANY if complete else FEW)
+    timed = race(
+        f"{method}, {size}",
+        partial(segment, method),
+        images,
+        peer=("cheshm", peers.cheshm),
+        at_least=SPEEDUPS[method] if complete else None,
+        passes=3,
+    )
+    assert_mostly_found(timed.results)
+    if not complete:
+        return
+    assert_pupils_agree(timed.results, images[:FEW])
+    if method in AVX2_SPEEDUPS:
+        figure(
+            f"{method}, {size}, AVX2: times faster than cheshm",
+            timed.speedup("avx2"),
+            at_least=AVX2_SPEEDUPS[method],
+        )
+    figure(
+        f"{method}, {size}: 99th percentile of {len(images)} eyes over the median",
+        np.percentile(timed.seconds, 99) / timed.median,
+        at_most=2,
+    )
+    record["stages"][method] = seconds_by_stage(partial(segment, method), images[:: len(images) // FEW])
+
+
+def test_path(race, method, tmp_path):
+    paths = [tmp_path / f"{i}.jpg" for i in range(FEW)]
+    for image, path in zip(eyes(USUAL, FEW), paths, strict=True):
+        Image.fromarray(image).save(path, quality=90)
+    timed = race(
+        f"{method}, {USUAL}, from a JPEG file",
+        partial(segment, method),
+        paths,
+        peer=("Pillow and cheshm", lambda path: peers.cheshm(np.array(Image.open(path)))),
+    )
+    assert_mostly_found(timed.results)
+
+
+@pytest.mark.untracked
+def test_growth(figure, method, tmp_path):
+    seconds, megabytes = {}, {}
+    for size in (USUAL, LARGE):
+        images = eyes(size, FEW)
+        seconds[size] = timing.time_call(partial(segment, method), images)
+        np.save(tmp_path / "eye.npy", images[0])
+        with multiprocessing.get_context("spawn").Pool(1) as fresh_process:
+            megabytes[size] = fresh_process.apply(first_call_megabytes, (method, tmp_path / "eye.npy"))
+    figure(
+        f"{method}: time for 10.2 times the pixels, as a multiple",
+        np.median(seconds[LARGE] / seconds[USUAL]),
+        at_most=12,
+    )
+    if megabytes[USUAL]:
+        figure(
+            f"{method}: memory for 10.2 times the pixels, as a multiple",
+            megabytes[LARGE] / megabytes[USUAL],
+            at_most=12,
+        )
+        figure(f"{method}, {USUAL}: working memory, MB", megabytes[USUAL], at_most=MEGABYTES.get(method))
+
+
+@dataclass(frozen=True)
+class Cheshm(Method):
+    """cheshm's two boundaries as circles, with everything between them taken for iris.
+
+    Its settings were the best of a few tried on the train split: the defaults expect a smaller pupil.
+    """
+
+    name = "cheshm"
+
+    def segment(self, grey, model):
+        found = peers.cheshm(grey, (85, 125), max_pupil_diameter_mm=12)
+        if not found:
+            raise irisfast.IrisNotFoundError("cheshm found no eye")
+        centre, diameters, _ = found[0]["ellipse"]
+        pupil = Ellipse(*centre, *[np.sqrt(np.prod(diameters)) / 2] * 2)
+        turns, radii = found[1]["thetas"], found[1]["R_theta"]
+        outline = found[1]["center"] + (radii * [np.cos(turns), np.sin(turns)]).T
+        fitted = kernels.fit_ellipse(outline)
+        iris = Ellipse(fitted.x, fitted.y, fitted.radius, fitted.radius)
+        lids = Eyelids(Lid(0, -1, 0, 0), Lid(0, len(grey), 0, 0))
+        return irisfast.Segmentation(
+            pupil, iris, lids, kernels.paint_labels(grey.shape, pupil, iris, lids), 1.0
+        )
+
+
+@pytest.fixture(scope="module")
+def labelled(tmp_path_factory):
+    """A description and the samples."""
+    if folder := inputs.real_set(ACCURACY_SET):
+        return f"{ACCURACY_SET}, val split", read_samples(folder, split="val")
+    scenes = map(inputs.scene, range(inputs.MOST_RENDERED))
+    return "rendered eyes", read_samples(write_dataset(tmp_path_factory.mktemp("eyes"), val=scenes))
+
+
+@pytest.mark.untracked
+@pytest.mark.parametrize("chosen", [*METHODS.values(), Cheshm()], ids=lambda chosen: chosen.name)
+def test_accuracy(record, labelled, chosen):
+    description, samples = labelled
+    (score,) = irisfast.evaluate(samples, chosen).sets.values()
+    record["accuracy"][chosen.name] = {"images": description, "iou": score.iou}
+    assert score.iou > 50

@@ -1,0 +1,5 @@
+BACKGROUND: int
+IRIS: int
+PUPIL: int
+EYELASH: int
+SPECULAR: int

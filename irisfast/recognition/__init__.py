@@ -1,0 +1,1 @@
+"""From a segmented iris towards a match."""
