@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from irisfast import kernels, methods
-from irisfast.api import segment
+from irisfast.api import segment, segment_all
 from irisfast.errors import (
     ArgumentError,
     DataError,
@@ -47,11 +47,22 @@ __all__ = [
     "normalize",
     "quality",
     "segment",
+    "segment_all",
     "segment_many",
 ]
 
 # Loaded on first use, so that segmenting one image does not wait for them.
-_LAZY = {"Evaluation": "evaluation", "evaluate": "evaluation", "segment_many": "batch.many"}
+_LAZY = {
+    "Evaluation": "evaluation",
+    "evaluate": "evaluation",
+    "segment_many": "batch.many",
+    "track": "video",
+    "encode": "recognition.codes",
+    "Template": "recognition.codes",
+    "compare": "recognition.matching",
+    "Match": "recognition.matching",
+    "Gallery": "recognition.gallery",
+}
 _LAZY_MODULES = (
     "cython_api",
     "datasets",

@@ -25,6 +25,24 @@ def segment(image: ImageLike, method: MethodLike = None, model: ModelLike = None
     return chosen.segment(as_grey(image), weights)
 
 
+def segment_all(image: ImageLike, method: MethodLike = None, model: ModelLike = None) -> list[Segmentation]:
+    """Find every open eye in a picture, from a close-up to a portrait.
+
+    Args:
+        image: As for `segment`. An iris must span a hundredth of the longer side, and 16 pixels.
+        method: As for `segment`. Only "neural" looks for several eyes; the others give at most one.
+        model: As for `segment`.
+
+    Returns:
+        A result for each eye, from left to right. The list is empty if there is no open eye.
+
+    Raises:
+        ImageError: The input is not a picture that can be read.
+    """
+    chosen, weights = resolve(method, model)
+    return chosen.segment_all(as_grey(image), weights)
+
+
 def resolve(method: MethodLike, model: ModelLike) -> tuple[Method, Model | None]:
     """The method and the model that these options stand for."""
     if model is not None and not isinstance(model, Model):

@@ -1,12 +1,25 @@
 """The errors that irisfast raises."""
 
+from typing import Literal, TypeAlias
+
+Reason: TypeAlias = Literal["no_eye", "closed", "hidden", "unsure"]
+
 
 class IrisfastError(Exception):
     """The base of every error below."""
 
 
 class IrisNotFoundError(IrisfastError):
-    """The picture was read but shows no usable iris. The message says why."""
+    """The picture was read but shows no usable iris. The message says why, in words.
+
+    Attributes:
+        reason: "no_eye"; "closed" for shut lids; "hidden" where too little of the iris shows; or
+            "unsure" where the borders that were found are more likely wrong than right.
+    """
+
+    def __init__(self, message: str = "no eye in the picture", reason: Reason = "no_eye") -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 class ImageError(IrisfastError, ValueError):

@@ -1,13 +1,13 @@
 """What `segment` returns."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from irisfast._core.labels import EYELASH, IRIS
 from irisfast.arrays import Bytes, Mask
-from irisfast.shapes import Ellipse, Eyelids
+from irisfast.shapes import Ellipse, Eyelids, Lid
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -48,6 +48,26 @@ class Segmentation:
         visible = self.labels >= EYELASH
         visible |= self.mask
         return _read_only(visible)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The geometry as plain numbers, ready for `json.dumps`. The masks are left out.
+
+        Returns:
+            `width` and `height` of the image, `confidence`, the ellipses `pupil` and `iris`, and
+            `eyelids` with `upper` and `lower`. Each shape is a dict of its fields.
+        """
+
+        def plain(shape: Ellipse | Lid) -> dict[str, float]:
+            return {name: float(value) for name, value in asdict(shape).items()}
+
+        return {
+            "width": self.shape[1],
+            "height": self.shape[0],
+            "confidence": float(self.confidence),
+            "pupil": plain(self.pupil),
+            "iris": plain(self.iris),
+            "eyelids": {"upper": plain(self.eyelids.upper), "lower": plain(self.eyelids.lower)},
+        }
 
     def overlay(self, image: "ImageLike") -> "Image.Image":
         """`image`, which this result was made from, with the labels and boundaries drawn on it."""

@@ -76,6 +76,7 @@ def test_every_parameter_is_checked_by_name(kind, wrong):
         (GraphCut, "rays", 0),
         (GraphCut, "edge", 0),
         (GraphCut, "smoothness", -1),
+        (GraphCut, "max_eccentricity", 2),
         (Neural, "candidates", 1.5),
         (Neural, "max_slip", -1),
     ],

@@ -17,6 +17,8 @@ pybind11_add_module(_core NO_EXTRAS
   sampling.cpp
   svdd.cpp
   circles.cpp
+  codes.cpp
+  video.cpp
 )
 target_link_libraries(_core PRIVATE irisfast_core)
 # pybind11 is slow to optimise, and only the checks of arguments loop over data.

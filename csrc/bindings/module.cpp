@@ -20,6 +20,8 @@ void bind_outlines(py::module_ module);
 void bind_sampling(py::module_ module);
 void bind_svdd(py::module_ module);
 void bind_circles(py::module_ module);
+void bind_codes(py::module_ module);
+void bind_video(py::module_ module);
 
 namespace {
 
@@ -72,6 +74,8 @@ PYBIND11_MODULE(_core, module) {
   bind_sampling(module.def_submodule("sampling"));
   bind_svdd(module.def_submodule("svdd"));
   bind_circles(module.def_submodule("circles"));
+  bind_codes(module.def_submodule("codes"));
+  bind_video(module.def_submodule("video"));
 }
 
 }  // namespace irisfast::bindings

@@ -7,8 +7,7 @@ from concurrent.futures import CancelledError, Future
 
 from distributed import Client, KilledWorker
 
-from irisfast.batch.job import Job, Outcome, Task
-from irisfast.batch.pools import Pool
+from irisfast.batch.pools import Outcome, Pool, Task, Work
 from irisfast.errors import IrisfastError, as_text
 
 _RECOUNT_SECONDS = 5.0
@@ -43,7 +42,7 @@ class DaskPool(Pool):
             self._threads, self._next_count = threads, time.monotonic() + _RECOUNT_SECONDS
         return max(self._threads, 1)
 
-    def submit(self, job: Job, tasks: list[Task]) -> Future[list[Outcome]]:
+    def submit(self, job: Work[Task, Outcome], tasks: list[Task]) -> Future[list[Outcome]]:
         try:
             future: Future[list[Outcome]] = self._executor.submit(job.run, tasks)
         except Exception as error:

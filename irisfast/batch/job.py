@@ -3,9 +3,8 @@
 import io
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from irisfast import __version__
@@ -24,7 +23,6 @@ Files: TypeAlias = dict[str, dict[str, int]]
 """For each product (masks, overlays or an export format), its files' names and sizes."""
 
 _OVERLAY_JPEG_QUALITY = 90
-_CHUNK_HERE = 16
 _READ_BYTES = 2**16
 
 
@@ -64,10 +62,8 @@ class Job:
             raise OutputError(f"a worker cannot see {self.folder}; all must have it at the same path")
         return [self._process(task, method, model) for task in tasks]
 
-    def run_here(self, tasks: Iterator[Task], stop: Callable[[], bool]) -> Iterator[list[Outcome]]:
-        """The outcomes from this process alone, until all are done or `stop()` is true."""
-        while not stop() and (chunk := list(islice(tasks, _CHUNK_HERE))):
-            yield self.run(chunk)
+    def failed(self, task: Task, error: Exception) -> Outcome:
+        return failure(task, error)
 
     def _process(self, task: Task, method: Method, model: Model | None) -> Outcome:
         checksum = None

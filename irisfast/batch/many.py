@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import nullcontext
+from copy import copy
 from typing import TypeAlias
 
 import numpy as np
@@ -63,7 +64,7 @@ def try_segment(image: ImageLike, method: MethodLike, model: ModelLike) -> Outco
 def as_outcome(error: Exception) -> IrisfastError:
     """The error without its traceback, whose frames would keep the decoded image alive."""
     if isinstance(error, IrisfastError):
-        return type(error)(*error.args)
+        return copy(error)
     return IrisfastError(as_text(error))
 
 

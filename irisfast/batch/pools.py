@@ -13,14 +13,27 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
+from typing import Protocol, TypeVar
 
-from irisfast.batch.job import Job, Outcome, Task, failure
 from irisfast.batch.process import prepare_process
 from irisfast.errors import IrisfastError
 
 _POLL_SECONDS = 0.1
 _CHUNKS_PER_WORKER = 4  # in hand, so that none idles while the ledger is written
 _MOST_WINDOWS_WORKERS = 61
+
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+class Work(Protocol[Task, Outcome]):
+    """A job that can be pickled and sent to a worker."""
+
+    def run(self, tasks: list[Task]) -> list[Outcome]: ...
+
+    def failed(self, task: Task, error: Exception) -> Outcome:
+        """The outcome of a task that killed its worker."""
 
 
 class Pool(ABC):
@@ -32,7 +45,7 @@ class Pool(ABC):
     def workers(self) -> int: ...
 
     @abstractmethod
-    def submit(self, job: Job, tasks: list[Task]) -> Future[list[Outcome]]: ...
+    def submit(self, job: Work[Task, Outcome], tasks: list[Task]) -> Future[list[Outcome]]: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -41,7 +54,7 @@ class Pool(ABC):
         return future.result()
 
     def run(
-        self, job: Job, tasks: Iterator[Task], count: int, stop: Callable[[], bool]
+        self, job: Work[Task, Outcome], tasks: Iterator[Task], count: int, stop: Callable[[], bool]
     ) -> Iterator[list[Outcome]]:
         """The outcomes, a chunk at a time as they finish, until all are done or `stop()` is true."""
         running: dict[Future[list[Outcome]], list[Task]] = {}
@@ -70,7 +83,7 @@ class Pool(ABC):
                     yield self.result(future)
                 except self.crash:
                     if alone and not stop():
-                        yield [failure(chunk[0], IrisfastError("the worker crashed or ran out of memory"))]
+                        yield [job.failed(chunk[0], IrisfastError("the worker crashed or ran out of memory"))]
                     else:
                         suspects += chunk
 
@@ -85,7 +98,7 @@ class LocalPool(Pool):
     def workers(self) -> int:
         return self._workers
 
-    def submit(self, job: Job, tasks: list[Task]) -> Future[list[Outcome]]:
+    def submit(self, job: Work[Task, Outcome], tasks: list[Task]) -> Future[list[Outcome]]:
         try:
             return self._executor.submit(job.run, tasks)
         except BrokenProcessPool:

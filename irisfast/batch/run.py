@@ -1,13 +1,16 @@
-"""Runs a job over a folder's tasks: in this process, in local workers, or on a cluster."""
+"""Runs a job over its tasks: in this process, in local workers, or on a cluster."""
 
 import signal
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING
 
-from irisfast.batch.folder import ResultsFolder
-from irisfast.batch.job import Job, Outcome
+if TYPE_CHECKING:
+    from irisfast.batch.pools import Outcome, Task, Work
 
-_IMAGES_WORTH_A_PROCESS = 8
+_TASKS_WORTH_A_PROCESS = 8
+_CHUNK_HERE = 16
 
 
 @contextmanager
@@ -27,29 +30,27 @@ def stop_requests() -> Iterator[Callable[[], bool]]:
             signal.signal(number, handler)
 
 
-def outcomes(
-    folder: ResultsFolder,
-    job: Job,
+def spread(
+    job: "Work[Task, Outcome]",
+    tasks: "Iterator[Task]",
     count: int,
     workers: int,
     scheduler: str | None,
     stop: Callable[[], bool],
     tell: Callable[[str], None],
-) -> Generator[Outcome, None, None]:
-    """Does the work, and yields each outcome once the ledger has it. `tell` shows news of a cluster."""
-    tasks, workers = folder.ledger.tasks(), min(workers, count // _IMAGES_WORTH_A_PROCESS)
-    with ExitStack() as stack:
-        if count and scheduler:
-            from irisfast.batch.cluster import DaskPool
+) -> "Generator[list[Outcome], None, None]":
+    """The outcomes of `count` tasks, a chunk at a time, until `stop()`. `tell` shows news of a cluster."""
+    workers = min(workers, count // _TASKS_WORTH_A_PROCESS)
+    if count and scheduler:
+        from irisfast.batch.cluster import DaskPool
 
-            cluster = stack.enter_context(closing(DaskPool(scheduler, tell)))
-            chunks = cluster.run(job, tasks, count, stop)
-        elif workers > 1:
-            from irisfast.batch.pools import LocalPool
+        with closing(DaskPool(scheduler, tell)) as cluster:
+            yield from cluster.run(job, tasks, count, stop)
+    elif workers > 1:
+        from irisfast.batch.pools import LocalPool
 
-            chunks = stack.enter_context(closing(LocalPool(workers))).run(job, tasks, count, stop)
-        else:
-            chunks = job.run_here(tasks, stop)
-        for chunk in chunks:
-            folder.record(chunk)
-            yield from chunk
+        with closing(LocalPool(workers)) as pool:
+            yield from pool.run(job, tasks, count, stop)
+    else:
+        while not stop() and (chunk := list(islice(tasks, _CHUNK_HERE))):
+            yield job.run(chunk)

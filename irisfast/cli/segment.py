@@ -27,6 +27,7 @@ from irisfast.methods import METHODS
 
 if TYPE_CHECKING:
     from irisfast.batch.folder import ResultsFolder
+    from irisfast.batch.job import Outcome
     from irisfast.batch.plan import Plan
 
 _STDIN = "-"
@@ -89,10 +90,12 @@ def segment(
         job = Job(folder.path, chosen, weights if model else None, folder.with_quality, folder.made_with)
         with run.stop_requests() as stop:
             tell = partial(click.echo, err=True)
-            outcomes = run.outcomes(folder, job, plan.to_do, workers or usable_cores(), scheduler, stop, tell)
+            chunks = run.spread(
+                job, folder.ledger.tasks(), plan.to_do, workers or usable_cores(), scheduler, stop, tell
+            )
             try:
-                with closing(outcomes):
-                    done = sum(1 for _ in with_progress(outcomes, plan.to_do))
+                with closing(chunks):
+                    done = sum(1 for _ in with_progress(_recorded(folder, chunks), plan.to_do))
             except IrisfastError as error:
                 raise Failure(f"{error}. The same command goes on where this one stopped.") from error
             counts = folder.publish()
@@ -143,6 +146,13 @@ def _export_formats(options: tuple[str, ...]) -> list[str]:
     if unknown := names.difference(FORMATS):
         raise Failure(f"unknown export format {min(unknown)!r}: choose from {', '.join(FORMATS)}")
     return sorted(names)
+
+
+def _recorded(folder: "ResultsFolder", chunks: Iterator[list["Outcome"]]) -> Iterator["Outcome"]:
+    """Each outcome, once the ledger has it."""
+    for chunk in chunks:
+        folder.record(chunk)
+        yield from chunk
 
 
 def _summarise(

@@ -44,7 +44,7 @@ class Neural(Method):
             if seen.outlines and place.odds + seen.open_odds >= self.min_evidence:
                 return self._finish(grey, seen, place.odds + seen.open_odds)
             if seen.closed_odds > 0:
-                refusal = IrisNotFoundError("the eye is closed")
+                refusal = IrisNotFoundError("the eye is closed", "closed")
         raise refusal
 
     def find(self, grey: Bytes, model: Model) -> list[Place]:
@@ -70,7 +70,7 @@ class Neural(Method):
         hole = replace(pupil, rx=growth * pupil.rx, ry=growth * pupil.ry)
         labels, overlap, cells = paint_maps(seen.maps, seen.window, hole, iris, (len(grey), grey.shape[1]))
         if overlap == 0:
-            raise IrisNotFoundError("the iris is hidden")
+            raise IrisNotFoundError("the iris is hidden", "hidden")
         presence = (1 + math.tanh(evidence / _EVIDENCE_SCALE)) / 2
         disc = math.pi * iris.rx * iris.ry / seen.window.step**2
         # The width, in radii, of the band where the limbus may lie. It costs more as less iris shows.

@@ -49,7 +49,7 @@ def confidence(image: Bytes, pupil: Ellipse, iris: Ellipse, labels: Bytes, step:
         raise IrisNotFoundError("no eye: the disc is plain, with no lids and no iris pattern")
     usable = np.count_nonzero(labels == IRIS) / (math.pi * (iris.rx * iris.ry - pupil.rx * pupil.ry))
     if usable < LEAST_USABLE:
-        raise IrisNotFoundError("the eye is closed, or its iris is hidden")
+        raise IrisNotFoundError("the eye is closed, or its iris is hidden", "hidden")
     return math.tanh(score / SURE_SCORE) * math.sqrt(min(usable, 1))
 
 

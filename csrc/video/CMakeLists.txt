@@ -1,0 +1,1 @@
+irisfast_sources()

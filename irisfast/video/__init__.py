@@ -1,0 +1,1 @@
+"""Eyes through video."""
