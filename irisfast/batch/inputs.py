@@ -30,10 +30,11 @@ class Found(NamedTuple):
 class Search:
     """Iterates once over the images of `inputs`. Its memory does not grow with their number."""
 
-    def __init__(self, inputs: Iterable[str], out: str) -> None:
+    def __init__(self, inputs: Iterable[str], out: str | None = None) -> None:
         self._inputs = inputs
         self._real_folder = lru_cache(os.path.realpath)
-        self._outputs = tuple(os.path.join(os.path.realpath(out), name, "") for name in layout.OWN_NAMES)
+        names = layout.OWN_NAMES if out else ()
+        self._outputs = tuple(os.path.join(os.path.realpath(out or ""), name, "") for name in names)
         self.skipped = 0
         """Files that are not images by their name, and hidden folders."""
         self.base: str | None = None

@@ -76,7 +76,7 @@ def check_writable(path: Path) -> None:
         raise Failure(f"cannot write {path}: {error.strerror}") from error
 
 
-def with_progress(items: Iterable[Item], total: int) -> Iterable[Item]:
+def with_progress(items: Iterable[Item], total: int | None, unit: str = "images") -> Iterable[Item]:
     """Draws a bar on a terminal, and nothing into a log."""
     if not sys.stderr.isatty():
         return items
@@ -88,7 +88,7 @@ def with_progress(items: Iterable[Item], total: int) -> Iterable[Item]:
     return tqdm(
         items,
         total=total,
-        unit=" images",
+        unit=f" {unit}",
         leave=False,
         smoothing=0.05,
         miniters=1,

@@ -13,6 +13,7 @@ import click
 
 from irisfast.api import resolve
 from irisfast.batch import layout
+from irisfast.batch.arguments import read_inputs
 from irisfast.batch.cores import usable_cores
 from irisfast.cli.common import (
     EXIT_FAILED_ROWS,
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from irisfast.batch.job import Outcome
     from irisfast.batch.plan import Plan
 
-_STDIN = "-"
 _ERRORS_SHOWN = 5
 _MOST_WORKERS = 1024
 
@@ -76,7 +76,9 @@ def segment(
     from irisfast.batch.job import Job, describe
 
     start = time.monotonic()
-    search = Search(_paths(_checked(inputs, out)), out)
+    if not out:
+        raise Failure("--out is empty: name a folder")
+    search = Search(read_inputs(inputs), out)
     products = [layout.MASKS, *([layout.OVERLAYS] if overlays else []), *_export_formats(export)]
     chosen, weights = resolve(method, model)
     if scheduler:
@@ -112,29 +114,6 @@ def segment(
             click.echo(f"Report: {click.format_filename(os.path.join(out, layout.REPORT))}")
     if counts["error"]:
         sys.exit(EXIT_FAILED_ROWS)
-
-
-def _checked(inputs: tuple[str, ...], out: str) -> tuple[str, ...]:
-    if not out:
-        raise Failure("--out is empty: name a folder")
-    if not inputs and sys.stdin.isatty():
-        raise click.UsageError("Give an image or a folder, or a list of paths on standard input.")
-    for given in inputs:
-        if given != _STDIN and not os.path.lexists(given):
-            raise Failure(f"{click.format_filename(given)}: no such file or folder")
-    return inputs or (_STDIN,)
-
-
-def _paths(inputs: tuple[str, ...]) -> Iterator[str]:
-    for given in inputs:
-        if given != _STDIN:
-            yield given
-            continue
-        for line in sys.stdin.buffer:
-            if b"\0" in line:
-                raise Failure("standard input must be UTF-8 text with one path on each line")
-            if (path := os.fsdecode(line).removeprefix("\ufeff").rstrip("\r\n")).strip():
-                yield path
 
 
 def _export_formats(options: tuple[str, ...]) -> list[str]:
