@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from irisfast.arrays import Bytes
 from irisfast.errors import ArgumentError, ImageError
 from irisfast.image.pixels import array_to_grey
+from irisfast.image.sources import BinaryFile, FileLike
 
 if TYPE_CHECKING:
     from PIL import Image
 
-ImageLike: TypeAlias = Union[str, "os.PathLike[str]", "Image.Image", NDArray[Any]]
+ImageLike: TypeAlias = Union[FileLike, "Image.Image", NDArray[Any]]
 
 
 def as_grey(image: ImageLike) -> Bytes:
@@ -25,7 +26,7 @@ def as_grey(image: ImageLike) -> Bytes:
 
     from irisfast.image import decoding
 
-    if isinstance(image, str | os.PathLike):
+    if isinstance(image, str | os.PathLike | bytes | bytearray | memoryview | BinaryFile):
         return decoding.read_file(image)
     if isinstance(image, Image.Image):
         return decoding.read_pil(image)

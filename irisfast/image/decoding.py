@@ -1,11 +1,9 @@
 """Image files and PIL images, as upright 8-bit grey. Imported late, because Pillow is slow to load."""
 
-import os
+import io
 import re
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,6 +14,7 @@ from irisfast._core.sampling import to_grey
 from irisfast.arrays import Bytes
 from irisfast.errors import ImageError
 from irisfast.image.pixels import MAX_PIXELS, array_to_grey, check_size
+from irisfast.image.sources import FileLike, named, read_bytes
 
 # Pillow reads many more, some through outside programs. Files from outside get only these decoders.
 _FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "JPEG2000", "WEBP")
@@ -25,38 +24,31 @@ _STRIP_PIXELS = 2**17  # converted at a time, so that the copies stay in the cac
 _DEEP_COLOUR = re.compile(r"(RGB[AX]?|LA);16[BLN]")
 
 
-def read_file(path: str | os.PathLike[str]) -> Bytes:
-    """Raises ImageError with the path, a colon and the cause."""
-    with _failures_named(os.fspath(path)):
-        status = Path(path).stat()
-        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
-            raise ImageError(
-                "a folder, not an image" if stat.S_ISDIR(status.st_mode) else "not a regular file"
-            )
-        if status.st_size == 0:
+def read_file(source: FileLike) -> Bytes:
+    data = read_bytes(source)
+    with _failures_named(source):
+        if not data:
             raise ImageError("the file is empty")
-        # Given a path, Pillow maps the file, and a file that shrinks meanwhile kills the process.
-        with Path(path).open("rb") as file:
-            image = Image.open(file, formats=_FORMATS)
-            check_size(*image.size)
-            pixels = _deep_pixels(image, file)
-            if pixels is None:
-                pixels = _decode_into_array(image)
-            return _upright(_to_grey(image) if pixels is None else array_to_grey(pixels), image)
+        image = Image.open(file := io.BytesIO(data), formats=_FORMATS)
+        check_size(*image.size)
+        pixels = _deep_pixels(image, file)
+        if pixels is None:
+            pixels = _decode_into_array(image)
+        return _upright(_to_grey(image) if pixels is None else array_to_grey(pixels), image)
 
 
 def read_pil(image: Image.Image) -> Bytes:
-    with _failures_named(getattr(image, "filename", "") or "the PIL image"):
+    with _failures_named(image):
         check_size(*image.size)
         return _upright(_to_grey(image), image)
 
 
 @contextmanager
-def _failures_named(name: str) -> Iterator[None]:
+def _failures_named(source: object) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Pillow's decoders raise many kinds on a damaged file
-        raise ImageError(f"{name}: {_cause(error)}") from error
+        raise named(source, _cause(error)) from error
 
 
 def _cause(error: Exception) -> str:
