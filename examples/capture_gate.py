@@ -13,7 +13,7 @@ def verdict(path: str) -> str:
         seg = irisfast.segment(path)
     except irisfast.IrisNotFoundError as error:
         return f"capture again ({error})"
-    if failures := irisfast.quality(path, seg).failures:
+    if failures := irisfast.quality(path, seg, "default,off_angle=:30").failures:
         return f"capture again ({', '.join(failures)})"
     sheet, valid = irisfast.normalize(path, seg)
     return f"accepted, with {valid.mean():.0%} of its {sheet.shape[1]}x{sheet.shape[0]} sheet usable"

@@ -1,11 +1,14 @@
-"""Quality measures of a segmented eye, after ISO/IEC 29794-6. docs/quality.md defines them."""
+"""The capture gate: measures of a segmented eye, and limits on them. docs/quality.md defines each."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from numbers import Real
 from types import MappingProxyType
+from typing import TYPE_CHECKING, TypeAlias
 
-from irisfast._core.recognition import eye_statistics
+from irisfast._core.recognition import eye_statistics, pupil_edge
+from irisfast.errors import ArgumentError
 from irisfast.image import ImageLike, grey_for
 from irisfast.results import Segmentation
 from irisfast.shapes import Ellipse
@@ -13,8 +16,23 @@ from irisfast.shapes import Ellipse
 SIDE_MARGIN, VERTICAL_MARGIN = 0.6, 0.2  # in iris radii
 HALF_SHARP_POWER = 1.0  # scores 50; a typical iris blurred by 1.5 pixels has this much detail left
 PUPIL_OFFSET, HALF_WEBER = 20, 0.75  # greys added to a black pupil; the Weber contrast that scores 50
+REFRACTION = 1.4  # seen through the cornea, a turned pupil is flattened up to this many times less
 
-RECOMMENDED: Mapping[str, tuple[float, float]] = MappingProxyType(
+Limits: TypeAlias = Mapping[str, tuple[float, float]]
+LimitsLike: TypeAlias = Mapping[str, tuple[float | None, float | None]] | str | None
+
+DEFAULT_LIMITS: Limits = MappingProxyType(
+    {
+        "usable_iris_area": (30, 100),
+        "iris_radius": (25, math.inf),
+        "defocus": (0, 4),
+        "motion_blur": (0, 4.3),
+        "burnt_area": (0, 35),
+    }
+)
+"""The lowest and highest value of each measure that can spoil a match."""
+
+RECOMMENDED: Limits = MappingProxyType(
     {
         "usable_iris_area": (70, 100),
         "iris_sclera_contrast": (5, 100),
@@ -27,48 +45,90 @@ RECOMMENDED: Mapping[str, tuple[float, float]] = MappingProxyType(
         "off_angle": (0, 30),
     }
 )
-"""The lowest and highest recommended value of each measure. Sharpness has none."""
+"""The ranges that ISO/IEC 29794-6 recommends, and ours for the angle. Good captures often fail them."""
+
+NAMED_LIMITS: Mapping[str, Limits] = MappingProxyType({"default": DEFAULT_LIMITS, "iso": RECOMMENDED})
 
 
 @dataclass(frozen=True)
 class Quality:
-    """On a scale of 0 to 100 unless stated. A measure that cannot be taken is None."""
+    """How fit a capture is for matching. A measure that cannot be taken is None.
+
+    Attributes:
+        failures: The names of the measures that were taken and lie outside their limits. It is
+            empty if the capture is fit for matching.
+        score: From 0 to 100. The higher it is, the likelier the capture is to match its own eye.
+        usable_iris_area: The % of the ring that is free of lids, lashes and reflections.
+        iris_sclera_contrast: From -100 to 100; negative if the iris is the lighter.
+        iris_pupil_contrast: From -100 to 100; negative if the pupil is the lighter.
+        grey_scale_use: The entropy of the image's greys, in bits.
+        iris_radius: In pixels.
+        dilation: The pupil's radius, in % of the iris's.
+        concentricity: 100 less the distance between the centres, in % of the iris's radius.
+        margin_adequacy: The room around the iris, in % of what ISO/IEC 29794-6 asks for.
+        sharpness: The power of the fine detail in the iris, from 0 to 100.
+        off_angle: The angle between the gaze and the camera, in degrees.
+        pupil_circularity: 100 for a circle, and 90 for an ellipse whose axes differ by a tenth.
+        defocus: The blur in the sharpest direction: a Gaussian's sigma, in % of the iris's radius.
+        motion_blur: The further blur in the most blurred direction, in the same unit.
+        burnt_area: The % of the ring between the lids that is white.
+    """
 
     usable_iris_area: float
     iris_sclera_contrast: float | None
     iris_pupil_contrast: float | None
     grey_scale_use: float
-    """Bits."""
     iris_radius: float
-    """Pixels."""
     dilation: float
     concentricity: float
     margin_adequacy: float
     sharpness: float | None
     off_angle: float
-    """Degrees."""
+    pupil_circularity: float | None
+    defocus: float | None
+    motion_blur: float | None
+    burnt_area: float
+    score: float
 
-    @property
-    def failures(self) -> tuple[str, ...]:
-        """The names of the measures that were taken and lie outside their recommended range."""
-        return tuple(
-            name
-            for name, (low, high) in RECOMMENDED.items()
-            if (value := getattr(self, name)) is not None and not low <= value <= high
-        )
+    # Not a field, so that `asdict` gives one row of numbers. `quality` sets it.
+    if TYPE_CHECKING:
+
+        @property
+        def failures(self) -> tuple[str, ...]: ...
+    else:
+        failures = ()
 
 
-def quality(image: ImageLike, seg: Segmentation) -> Quality:
-    """Measure how fit a segmented picture is for recognition."""
+MEASURES = tuple(field.name for field in fields(Quality))
+
+
+def quality(image: ImageLike, seg: Segmentation, limits: LimitsLike = None) -> Quality:
+    """Measure how fit a segmented picture is for matching.
+
+    Args:
+        image: The picture that `seg` was made from.
+        seg: The eye in it.
+        limits: What `failures` is judged by, in place of `DEFAULT_LIMITS`: "iso", a mapping from
+            measures to their (lowest, highest) values with None for an open end, or text for
+            `parse_limits`.
+
+    Returns:
+        The measures, the score, and the names of the measures that fail.
+
+    Raises:
+        ArgumentError: A limit makes no sense, or `seg` is of an image of another size.
+    """
+    ranges = checked_limits(limits)
     grey = grey_for(image, seg.shape)
-    pupil, iris = seg.pupil, seg.iris
-    pupil_grey, iris_grey, sclera_grey, usable_pixels, entropy, power = eye_statistics(
+    pupil, iris, radius = seg.pupil, seg.iris, seg.iris.radius
+    pupil_grey, iris_grey, sclera_grey, usable_pixels, burnt, entropy, power = eye_statistics(
         grey, seg.labels, pupil, iris, seg.eyelids
     )
-    radius = iris.radius
+    least_blur, most_blur, unevenness = pupil_edge(grey, seg.labels, pupil, iris, pupil_grey > iris_grey)
     ring_area = math.pi * (radius**2 - pupil.radius**2)
-    return Quality(
-        usable_iris_area=_percent(usable_pixels / ring_area) if ring_area > 0 else 0.0,
+    usable = _percent(usable_pixels / ring_area) if ring_area > 0 else 0.0
+    measures = Quality(
+        usable_iris_area=usable,
         iris_sclera_contrast=_iris_sclera_contrast(pupil_grey, iris_grey, sclera_grey),
         iris_pupil_contrast=_iris_pupil_contrast(pupil_grey, iris_grey),
         grey_scale_use=entropy,
@@ -76,24 +136,97 @@ def quality(image: ImageLike, seg: Segmentation) -> Quality:
         dilation=100 * pupil.radius / radius,
         concentricity=_percent(1 - math.hypot(pupil.x - iris.x, pupil.y - iris.y) / radius),
         margin_adequacy=_margin_adequacy(iris, *grey.shape),
-        sharpness=None if math.isnan(power) else _percent(power / (power + HALF_SHARP_POWER)),
-        off_angle=math.degrees(math.acos(min(iris.rx, iris.ry) / max(iris.rx, iris.ry))),
+        sharpness=_taken(100 * power / (power + HALF_SHARP_POWER)),
+        off_angle=_off_angle(pupil, iris),
+        # An ellipse's radius swings by half the difference of its axes, and a swing's RMS is 1/sqrt(2) of it.
+        pupil_circularity=_taken(_percent(1 - math.sqrt(8) * unevenness)),
+        defocus=_taken(100 * least_blur),
+        motion_blur=_taken(100 * math.sqrt(most_blur**2 - least_blur**2)),
+        burnt_area=100 * burnt,
+        score=usable * (1 - burnt) / (1 + (most_blur / 0.05) ** 4 if most_blur > 0 else 2),
     )
+    failures = tuple(
+        name
+        for name, (low, high) in ranges.items()
+        if (value := getattr(measures, name)) is not None and not low <= value <= high
+    )
+    object.__setattr__(measures, "failures", failures)
+    return measures
 
 
-def _percent(share: float) -> float:
-    return 100 * min(max(share, 0.0), 1.0)
+def parse_limits(text: str) -> dict[str, tuple[float, float]]:
+    """Read limits as they are written on the command line.
+
+    Args:
+        text: Items between commas. Each is the name of a set ("default" or "iso") or
+            MEASURE=LOW:HIGH, where either end may be left out. A later item overrides an earlier
+            one, as in "default,iris_radius=60:,dilation=20:70".
+
+    Returns:
+        The lowest and highest value of each measure that is named.
+
+    Raises:
+        ArgumentError: An item is neither of those.
+    """
+    limits: dict[str, tuple[float, float]] = {}
+    for item in map(str.strip, text.split(",")):
+        if item in NAMED_LIMITS:
+            limits |= NAMED_LIMITS[item]
+            continue
+        name, _, span = item.partition("=")
+        try:
+            low, high = (float(end) if end.strip() else None for end in span.split(":"))
+        except ValueError:
+            choices = ", ".join(NAMED_LIMITS)
+            raise ArgumentError(
+                f"limits: {item!r} is neither a set ({choices}) nor MEASURE=LOW:HIGH"
+            ) from None
+        limits |= checked_limits({name.strip(): (low, high)})
+    return limits
+
+
+def checked_limits(limits: LimitsLike) -> Limits:
+    """Any form of limits that `quality` takes, as a mapping from measures to (lowest, highest).
+
+    Raises:
+        ArgumentError: A measure is unknown, or its range is not two numbers in order.
+    """
+    if limits is None:
+        return DEFAULT_LIMITS
+    if isinstance(limits, str):
+        return parse_limits(limits)
+    if not isinstance(limits, Mapping):
+        raise ArgumentError(f"limits must be a mapping or the name of a set, not {type(limits).__name__}")
+    return {name: _checked_range(name, span) for name, span in limits.items()}
+
+
+def _checked_range(name: str, span: object) -> tuple[float, float]:
+    if name not in MEASURES:
+        raise ArgumentError(f"limits: there is no measure {name!r}; choose from {', '.join(MEASURES)}")
+    if isinstance(span, tuple | list) and len(span) == 2:
+        low, high = -math.inf if span[0] is None else span[0], math.inf if span[1] is None else span[1]
+        if all(isinstance(end, Real) for end in (low, high)) and low <= high:
+            return float(low), float(high)
+    raise ArgumentError(f"limits: {name} needs a lowest and a highest value, in that order, not {span!r}")
+
+
+def _percent(share: float, lowest: float = 0.0) -> float:
+    return 100 * min(max(share, lowest), 1.0)
+
+
+def _taken(value: float) -> float | None:
+    return None if math.isnan(value) else value
 
 
 def _iris_sclera_contrast(pupil: float, iris: float, sclera: float) -> float | None:
     # The pupil stands for black, which a bright pupil cannot. NaN fails the test too.
     above_black = sclera + iris - 2 * pupil
-    return _percent(abs(sclera - iris) / above_black) if above_black > 0 else None
+    return _percent((sclera - iris) / above_black, lowest=-1) if above_black > 0 else None
 
 
 def _iris_pupil_contrast(pupil: float, iris: float) -> float | None:
-    weber = abs(iris - pupil) / (PUPIL_OFFSET + pupil)
-    return None if math.isnan(weber) else _percent(weber / (HALF_WEBER + weber))
+    weber = (iris - pupil) / (PUPIL_OFFSET + pupil)
+    return _taken(100 * weber / (HALF_WEBER + abs(weber)))
 
 
 def _margin_adequacy(iris: Ellipse, height: int, width: int) -> float:
@@ -102,3 +235,11 @@ def _margin_adequacy(iris: Ellipse, height: int, width: int) -> float:
     side = min(iris.x, width - 1 - iris.x) + 0.5 - half_width
     vertical = min(iris.y, height - 1 - iris.y) + 0.5 - half_height
     return _percent(min(side / SIDE_MARGIN, vertical / VERTICAL_MARGIN) / iris.radius)
+
+
+def _off_angle(pupil: Ellipse, iris: Ellipse) -> float:
+    """Turning the eye flattens both outlines. A limbus alone may be oval in a frontal eye."""
+    of_iris = math.log(iris.rx / iris.ry)
+    of_pupil = math.log(pupil.rx / pupil.ry) * math.cos(2 * (pupil.angle - iris.angle))
+    shared = min(abs(of_iris), REFRACTION * abs(of_pupil)) if of_iris * of_pupil > 0 else 0.0
+    return math.degrees(math.acos(math.exp(-shared)))

@@ -1,5 +1,6 @@
 #include "bindings/arguments.hpp"
 #include "imgproc/unwrap.hpp"
+#include "quality/pupil_edge.hpp"
 #include "quality/statistics.hpp"
 
 namespace irisfast::bindings {
@@ -39,11 +40,24 @@ void bind_recognition(py::module_ module) {
         const EyeStatistics s = without_gil([&] {
           return IRISFAST_DISPATCH(eye_statistics)(grey.view(), classes.view(), pupil, iris, eyelids);
         });
-        return py::make_tuple(s.pupil_grey, s.iris_grey, s.sclera_grey, s.usable_pixels, s.entropy,
-                              s.detail_power);
+        return py::make_tuple(s.pupil_grey, s.iris_grey, s.sclera_grey, s.usable_pixels, s.burnt_share,
+                              s.entropy, s.detail_power);
       },
       "image"_a, "labels"_a, "pupil"_a, "iris"_a, "eyelids"_a,
-      "Median greys of pupil, iris and sclera, usable pixels, entropy and detail power; NaN where missing.");
+      "Median greys of pupil, iris and sclera, usable pixels, burnt share, entropy and detail power. "
+      "Each is NaN where too few pixels show.");
+
+  module.def(
+      "pupil_edge",
+      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, bool bright) {
+        const Input<uint8_t> grey(image, "image"), classes = shaped_like(grey, labels, "labels");
+        const PupilEdge edge = without_gil(
+            [&] { return IRISFAST_DISPATCH(pupil_edge)(grey.view(), classes.view(), pupil, iris, bright); });
+        return py::make_tuple(edge.least_blur, edge.most_blur, edge.unevenness);
+      },
+      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "bright"_a,
+      "The least and the most blur of the pupil's edge in iris radii, and its departure from a circle in "
+      "pupil radii. Each is NaN where too little of the edge shows.");
 }
 
 }  // namespace irisfast::bindings

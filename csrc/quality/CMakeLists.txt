@@ -1,1 +1,1 @@
-irisfast_sources(statistics.simd.cpp)
+irisfast_sources(pupil_edge.simd.cpp statistics.simd.cpp)

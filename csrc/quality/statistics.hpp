@@ -10,6 +10,7 @@ namespace irisfast {
 struct EyeStatistics {
   double pupil_grey, iris_grey, sclera_grey;  // medians
   double usable_pixels;
+  double burnt_share;   // of the ring between the lids
   double entropy;       // bits, of the whole image
   double detail_power;  // mean square of a Laplacian of Gaussian over usable iris
 };

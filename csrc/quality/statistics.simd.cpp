@@ -50,43 +50,66 @@ int ranked(const uint8_t* greys, int count, int rank) {
   return level;
 }
 
-// Of the pixels inside `outer` but not `inner` (if any), those in whose lanes counts(y, x) is true.
-template <class Counts>
-double median_between(Image image, const EllipseRows* inner, EllipseRows outer, Counts counts) {
+// Calls visit(y, x, count) for each vector of pixels inside `outer` but not `inner` (if any).
+template <class Visit>
+void for_each_vector(Image image, const EllipseRows* inner, EllipseRows outer, Visit visit) {
   const Span rows = outer.rows();
   const int row_step = rows_apart(outer, image);
-  // Pixels that do not count are stored as white, which leaves the ranks of the others alone.
-  const Buffer<uint8_t> greys(((rows.end - rows.begin) / row_step + std::size_t{1}) * image.width);
-  int stored = 0;
-  i32v counted{};
   for (int y = rows.begin; y < rows.end; y += row_step) {
     const Span all = outer.columns(y), hole = inner ? inner->columns(y) : Span{0, 0};
     const Span sides[] = {{all.begin, min(hole.begin, all.end)}, {max(hole.end, all.begin), all.end}};
     for (const Span side : sides) {
-      for (int x = side.begin; x < side.end; x += kStep) {
-        const i32v wanted = counts(y, x) & (iota<i32v>() < side.end - x);
-        store(&greys[stored], (pixels_at(image, y, x) | ~wanted) & kWhite);
-        stored += min(kStep, side.end - x);
-        counted -= wanted;
-      }
+      for (int x = side.begin; x < side.end; x += kStep) visit(y, x, min(kStep, side.end - x));
     }
   }
+}
+
+// Of those pixels, the ones in whose lanes counts(y, x) is true.
+template <class Counts>
+double median_between(Image image, const EllipseRows* inner, EllipseRows outer, Counts counts) {
+  const Span rows = outer.rows();
+  // Pixels that do not count are stored as white, which leaves the ranks of the others alone.
+  const Buffer<uint8_t> greys(((rows.end - rows.begin) / rows_apart(outer, image) + std::size_t{1}) *
+                              image.width);
+  int stored = 0;
+  i32v counted{};
+  for_each_vector(image, inner, outer, [&](int y, int x, int count) {
+    const i32v wanted = counts(y, x) & (iota<i32v>() < count);
+    store(&greys[stored], (pixels_at(image, y, x) | ~wanted) & kWhite);
+    stored += count;
+    counted -= wanted;
+  });
   store(&greys[stored], splat<u8v>(kWhite));
   const int total = sum(counted);
   if (total < kFewestPixels) return kMissing;
   return (ranked(greys.data(), stored, (total - 1) / 2) + ranked(greys.data(), stored, total / 2)) / 2.0;
 }
 
-double sclera_median(Image image, Ellipse iris, Eyelids eyelids) {
-  const Buffer<float> upper_lid(image.width + kStep), lower_lid(image.width + kStep);
-  float *const upper = upper_lid.data(), *const lower = lower_lid.data();
-  for (int x = 0; x < image.width + kStep; ++x)
-    upper[x] = eyelids.upper.at(x), lower[x] = eyelids.lower.at(x);
-  const EllipseRows inner(iris, kScleraFrom, image);
-  return median_between(image, &inner, EllipseRows(iris, kScleraTo, image), [=](int y, int x) -> i32v {
+// The rows of the lids in each column of the image.
+class Opening {
+ public:
+  Opening(Eyelids eyelids, int width) : lids_(2, width + kStep) {
+    for (int x = 0; x < lids_.width; ++x)
+      lids_(0, x) = eyelids.upper.at(x), lids_(1, x) = eyelids.lower.at(x);
+  }
+
+  i32v holds(int y, int x) const {
     const f32v row = splat<f32v>(y);
-    return (load<f32v>(upper + x) < row) & (row < load<f32v>(lower + x));
+    return (load<f32v>(&lids_(0, x)) < row) & (row < load<f32v>(&lids_(1, x)));
+  }
+
+ private:
+  Plane<float> lids_;
+};
+
+// Goes by the outlines and not the labels, which may call a burnt-out iris a reflection or no iris at all.
+double burnt_share(Image image, EllipseRows pupil, EllipseRows limbus, const Opening& opening) {
+  i32v open{}, burnt{};
+  for_each_vector(image, &pupil, limbus, [&](int y, int x, int count) {
+    const i32v wanted = opening.holds(y, x) & (iota<i32v>() < count);
+    open -= wanted, burnt -= wanted & (pixels_at(image, y, x) >= kGlintLevel);
   });
+  return 1.0 * sum(burnt) / max(sum(open), 1);
 }
 
 double entropy(Image image) {
@@ -183,13 +206,17 @@ EyeStatistics eye_statistics<kIsa>(Image image, Image labels, Ellipse pupil, Ell
   const auto is_pupil = [=](int y, int x) -> i32v {
     return (pixels_at(labels, y, x) == int{kPupil}) & (pixels_at(image, y, x) < kGlintLevel);
   };
+  const Opening opening(eyelids, image.width);
+  const auto is_open = [&](int y, int x) { return opening.holds(y, x); };
   const double dilation = __builtin_sqrt(pupil.rx * pupil.ry / (iris.rx * iris.ry));
   const EllipseRows limbus(iris, 1, image), midway(iris, (1 + dilation) / 2, image);
+  const EllipseRows past_limbus(iris, kScleraFrom, image);
   return {
       .pupil_grey = median_between(image, nullptr, EllipseRows(pupil, kPupilTo, image), is_pupil),
       .iris_grey = median_between(image, &midway, EllipseRows(iris, kIrisTo, image), is_iris),
-      .sclera_grey = sclera_median(image, iris, eyelids),
+      .sclera_grey = median_between(image, &past_limbus, EllipseRows(iris, kScleraTo, image), is_open),
       .usable_pixels = count_usable(labels, limbus),
+      .burnt_share = burnt_share(image, EllipseRows(pupil, 1, image), limbus, opening),
       .entropy = entropy(image),
       .detail_power = detail_power(image, labels, limbus),
   };

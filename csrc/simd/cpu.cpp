@@ -71,6 +71,18 @@ Isa best_isa() {
   return best;
 }
 
+bool has_vector_popcount() {
+#if defined(__x86_64__)
+  static const bool has = [] {
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    return best_isa() >= Isa::avx512 && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (c & bit_AVX512VPOPCNTDQ);
+  }();
+  return has;
+#else
+  return false;
+#endif
+}
+
 Isa active_isa() { return chosen().load(std::memory_order_relaxed); }
 
 void use_isa(const char* name) { chosen().store(supported_isa(name), std::memory_order_relaxed); }

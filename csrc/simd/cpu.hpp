@@ -17,6 +17,9 @@ Isa active_isa();
 // Throws std::invalid_argument for an unknown name or a set that this processor lacks.
 void use_isa(const char* name);
 
+// Whether the processor counts bits in AVX-512 vectors (VPOPCNTDQ). Some that have AVX-512 do not.
+bool has_vector_popcount();
+
 template <class Kernel>
 IRISFAST_INLINE Kernel pick_build(Kernel baseline, Kernel avx2, Kernel avx512) {
   const Isa isa = active_isa();
