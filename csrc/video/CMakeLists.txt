@@ -1,1 +1,1 @@
-irisfast_sources()
+irisfast_sources(pupil.cpp rim.simd.cpp change.simd.cpp)

@@ -1,0 +1,214 @@
+"""Follows one eye from frame to frame.
+
+The pupil is measured on the edges of every frame. The limbus and the lids come from the segmenter,
+and are carried along with the pupil until the eye stops looking as it did then.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from irisfast.arrays import Bytes
+from irisfast.methods.neural import Neural
+from irisfast.models import Model
+from irisfast.shapes import Ellipse, Eyelids, Lid
+from irisfast.stages.networks import Outlines, Place
+from irisfast.video.glimpses import Glimpse, Surroundings
+from irisfast.video.pupils import Pupil, measure, measure_afresh
+from irisfast.video.reference import SURE, Reference, share_between
+from irisfast.video.results import Eye
+
+# Changes in a glimpse. The second is about what a lid makes by moving a twentieth of the iris's height.
+_STIRRED, _CHANGED, _TRANSFORMED = 0.1, 0.25, 0.8
+_SAME_FACE = 0.5  # the least likeness of the surroundings in a blink
+_HOPELESS = -3  # log odds of an open eye that no edge could outweigh
+_SUDDEN = 0.9  # of the diameter
+# An iris nearer than this to the frame's edge, in radii, has its pupil cut by it.
+_FRAME_MARGIN = 0.25
+
+_NEARBY = 4  # in iris radii: how far an eye is looked for around the place where it was
+
+
+class Follower:
+    """The state of one eye.
+
+    Attributes:
+        eye: The result for the latest frame.
+        iris: Where the iris was when the eye was last open.
+        frames_open: In how many frames the eye has been open.
+        frames_away: For how many frames it has not been open.
+    """
+
+    def __init__(self, number: int, method: Neural, model: Model, grey: Bytes, outlines: Outlines) -> None:
+        self._method, self._model = method, model
+        self.eye = Eye(number, "lost")
+        self.frames_open = self.frames_away = 0
+        self._pupil: Pupil | None = None  # the latest that was measured
+        self._start(grey, outlines, measure_afresh(grey, outlines, None))
+
+    @property
+    def travel(self) -> float:
+        """How far the iris moved in its last step, in pixels."""
+        return math.hypot(*self._velocity)
+
+    def is_near(self, iris: Ellipse) -> bool:
+        """Whether `iris` is within the reach of this eye's movements."""
+        reach = _NEARBY * max(self.iris.radius, iris.radius)
+        return math.hypot(iris.x - self.iris.x, iris.y - self.iris.y) < reach
+
+    def resume(self, grey: Bytes, outlines: Outlines, evidence: float) -> None:
+        """Takes up the lost eye where a search of the whole frame has found it with these log odds."""
+        pupil = measure_afresh(grey, outlines, self._reference.pupil)
+        if evidence >= SURE or self._reference.pupil is None or (pupil and pupil.is_whole):
+            self._start(grey, outlines, pupil)
+
+    def advance(self, grey: Bytes, others: Sequence[Ellipse]) -> None:
+        """Moves on to the next frame. `others` are the other eyes' irises, which this one must not take."""
+        if self.eye.state == "open":
+            before = self.iris
+            self._follow(grey, others)
+            if self.eye.state == "open":
+                self._velocity = self.iris.x - before.x, self.iris.y - before.y
+        elif self.eye.state == "blink":
+            self._await_opening(grey, others)
+        is_open = self.eye.state == "open"
+        self.frames_open += is_open
+        self.frames_away = 0 if is_open else self.frames_away + 1
+
+    def lose(self) -> None:
+        """Gives the eye up until a search of the whole frame finds it."""
+        self.eye = Eye(self.eye.id, "lost")
+
+    def look(self, grey: Bytes, place: Place, followed: Pupil | None = None) -> bool:
+        """Runs the segmenter at `place`, and takes up what it sees if that is an open or half-shut eye.
+
+        `followed` is the pupil, if it has been followed into this frame already.
+        """
+        seen = self._method.refine(grey, self._model, place)
+        if (outlines := seen.outlines) and seen.open_odds > _HOPELESS:
+            reference, evidence = self._reference, place.odds + seen.open_odds
+            pupil = measure_afresh(grey, outlines, reference.pupil, followed)
+            view = Reference.of(grey, outlines, pupil)
+            if pupil and reference.is_lowered(view) and self._has_shrunk(pupil, view):
+                pupil, view = None, replace(view, pupil=None)
+            if not pupil and _hides_pupil(outlines):
+                if evidence > 0:
+                    self._report_blink(grey, view.openness)
+                    self._glimpse = self._checked
+                    return True
+            elif reference.admits(grey, outlines.iris, pupil, evidence):
+                if reference.gives_way_to(view, evidence):
+                    self._reference = view
+                self._adopt(grey, outlines, view)
+                return True
+        self._glimpse = Glimpse.of(grey, self.iris)
+        if seen.closed_odds > 0 > seen.open_odds and overlap(place.circle, self.iris):
+            self._surroundings = Surroundings(grey, self.iris)
+        return False
+
+    def _follow(self, grey: Bytes, others: Sequence[Ellipse]) -> None:
+        """The eye was open in the frame before."""
+        before, anchor, iris = self.eye.pupil, self._outlines, self.iris
+        assert before is not None
+        last = self._pupil if self.eye.pupil_diameter else None
+        lids = _moved_lids(anchor.eyelids, iris.x - anchor.iris.x, iris.y - anchor.iris.y)
+        pupil = measure(grey, Outlines(before, iris, lids), bool(self._pupil and self._pupil.bright))
+        if pupil and last:
+            iris = _moved(iris, pupil.ellipse.x - before.x, pupil.ellipse.y - before.y)
+        x, y, change = self._glimpse.change(grey, iris.x, iris.y)
+        if change < _CHANGED and pupil and last and pupil.continues(last):
+            self._report_open(iris, pupil.ellipse, pupil)
+        elif change < _CHANGED and not pupil and not last:
+            dx, dy = x - anchor.iris.x, y - anchor.iris.y
+            self._report_open(_moved(anchor.iris, dx, dy), _moved(anchor.pupil, dx, dy), None)
+        else:
+            # With no pupil to go by, the eye may have jumped. The locator costs a tenth of a look.
+            place = None if pupil else self._find_nearby(grey, others)
+            if not (place and self.look(grey, place)) and not self.look(grey, Place(iris, 0), pupil):
+                self._blink_or_lose(grey)
+
+    def _await_opening(self, grey: Bytes, others: Sequence[Ellipse]) -> None:
+        """The eye was in a blink in the frame before."""
+        x, y = self.iris.x, self.iris.y
+        if self._checked.change(grey, x, y)[2] < _STIRRED:
+            return
+        place = self._find_nearby(grey, others)
+        if place is None:
+            # The locator misses some eyes, so look also if this one has changed much or is as it was.
+            change = self._glimpse.change(grey, x, y)[2]
+            as_before = self._reference.glimpse.change(grey, x, y)[2] < _TRANSFORMED
+            if change > (_CHANGED if as_before else _TRANSFORMED):
+                place = Place(self.iris, 0)
+        if not (place and self.look(grey, place)):
+            self._blink_or_lose(grey)
+
+    def _find_nearby(self, grey: Bytes, others: Sequence[Ellipse]) -> Place | None:
+        """The likeliest iris near the last one, if it is more likely than not."""
+        x, y, reach = self.iris.x, self.iris.y, _NEARBY * self.iris.radius
+        left, top = max(int(x - reach), 0), max(int(y - 0.75 * reach), 0)
+        part = grey[top : max(int(y + 0.75 * reach), 0), left : max(int(x + reach), 0)]
+        if min(part.shape) < self.iris.radius:
+            return None
+        for place in self._method.find(np.ascontiguousarray(part), self._model):
+            circle = _moved(place.circle, left, top)
+            if place.odds > 0 and not any(overlap(circle, other) for other in others):
+                return Place(circle, place.odds)
+        return None
+
+    def _has_shrunk(self, pupil: Pupil, view: Reference) -> bool:
+        """Whether a pupil is smaller than a moment ago by more than a pupil can shrink: a lid has cut it."""
+        if self._pupil is None:
+            return False
+        # An eye that has moved away from the camera is smaller as a whole, and as wide open as ever.
+        is_further = view.openness > 0.95 * self._reference.openness and pupil.is_whole
+        return pupil.diameter < _SUDDEN * self._pupil.diameter and not is_further
+
+    def _start(self, grey: Bytes, outlines: Outlines, pupil: Pupil | None) -> None:
+        self._velocity = 0.0, 0.0
+        self._reference = Reference.of(grey, outlines, pupil)
+        self._adopt(grey, outlines, self._reference)
+        if not pupil and _hides_pupil(outlines):
+            self._report_blink(grey, self._openness)
+
+    def _adopt(self, grey: Bytes, outlines: Outlines, view: Reference) -> None:
+        self._outlines, self._glimpse, self._openness = outlines, view.glimpse, view.openness
+        self._surroundings = Surroundings(grey, outlines.iris)
+        self._report_open(outlines.iris, view.pupil.ellipse if view.pupil else outlines.pupil, view.pupil)
+
+    def _report_open(self, iris: Ellipse, outline: Ellipse, pupil: Pupil | None) -> None:
+        self.iris, self._pupil = iris, pupil or self._pupil
+        self.eye = Eye(self.eye.id, "open", outline, iris, self._openness, pupil.diameter if pupil else None)
+
+    def _report_blink(self, grey: Bytes, openness: float) -> None:
+        self.eye = Eye(self.eye.id, "blink", openness=openness)
+        self._checked = Glimpse.of(grey, self.iris)
+
+    def _blink_or_lose(self, grey: Bytes) -> None:
+        """No iris shows. It is a blink if the face is still there, and the eye was not leaving the frame."""
+        x, y = self.iris.x + self._velocity[0], self.iris.y + self._velocity[1]
+        room = min(x, y, grey.shape[1] - 1 - x, len(grey) - 1 - y)
+        if room > _FRAME_MARGIN * self.iris.radius and self._surroundings.likeness(grey) > _SAME_FACE:
+            self._report_blink(grey, 0.0)
+        else:
+            self.lose()
+
+
+def overlap(a: Ellipse, b: Ellipse) -> bool:
+    """Whether two outlines are too close together to be two things."""
+    return math.hypot(a.x - b.x, a.y - b.y) < a.radius + b.radius
+
+
+def _hides_pupil(outlines: Outlines) -> bool:
+    return share_between(outlines.eyelids, outlines.pupil) < 0.5
+
+
+def _moved(e: Ellipse, dx: float, dy: float) -> Ellipse:
+    return Ellipse(e.x + dx, e.y + dy, e.rx, e.ry, e.angle)
+
+
+def _moved_lids(lids: Eyelids, dx: float, dy: float) -> Eyelids:
+    return Eyelids(
+        *(Lid(lid.x + dx, lid.y + dy, lid.slope, lid.curvature) for lid in (lids.upper, lids.lower))
+    )

@@ -1,0 +1,197 @@
+"""Reads a video file one frame at a time, with PyAV."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
+
+import numpy as np
+
+from irisfast.arrays import Bytes
+from irisfast.errors import ImageError
+from irisfast.image import as_grey
+
+if TYPE_CHECKING:
+    from av import Packet, VideoFrame
+    from av.container import InputContainer
+
+VideoFile: TypeAlias = str | os.PathLike[str] | BinaryIO
+
+
+class Picture(NamedTuple):
+    """One frame of a video.
+
+    Attributes:
+        number: The frame's place in the file, from 0.
+        time: The file's own timestamp, in seconds.
+        grey: The upright frame, as HxW uint8.
+    """
+
+    number: int
+    time: float | None
+    grey: Bytes
+
+
+class Video:
+    """A video file. Iterate over it once, for a `Picture` of each frame; that closes it.
+
+    Frames that damage has spoilt are left out, up to the next key frame. After the last frame of a
+    damaged or cut-off file, iteration raises `ImageError`.
+
+    Args:
+        file: A path, or a binary file, which is left open.
+
+    Attributes:
+        length: The number of frames that the file claims, or None.
+
+    Raises:
+        ImageError: The file cannot be opened, or holds no video.
+        ImportError: The `video` extra is not installed.
+    """
+
+    def __init__(self, file: VideoFile) -> None:
+        try:
+            import av
+        except ImportError as error:
+            raise ImportError(
+                "reading a video file needs the 'video' extra: "
+                "run pip install '.[video]' in irisfast's source folder"
+            ) from error
+
+        self._name = os.fsdecode(file) if isinstance(file, str | os.PathLike) else "the video"
+        with ExitStack() as stack:
+            try:
+                # Opened here, since FFmpeg would take a name with a colon for a network address.
+                opened = (
+                    stack.enter_context(Path(file).open("rb"))
+                    if isinstance(file, str | os.PathLike)
+                    else file
+                )
+                # A playlist in the guise of a video may not reach for anything else.
+                options = {"protocol_whitelist": "none"}
+                self._container: InputContainer = stack.enter_context(
+                    av.open(opened, "r", container_options=options, metadata_errors="replace")
+                )
+            except av.FFmpegError as error:
+                raise self._error(
+                    f"not a video, or damaged or cut off before its index ({error.strerror})"
+                ) from error
+            except OSError as error:
+                raise self._error(error.strerror or str(error)) from error
+            stream = self._container.streams.best("video")
+            if not isinstance(stream, av.VideoStream):
+                raise self._error("the file holds no video")
+            if stream.codec_context is None:
+                raise self._error("PyAV has no decoder for this video")
+            # Otherwise the decoder paints over damage, and a pupil would be measured on its guess.
+            stream.codec_context.options = {"err_detect": "crccheck+explode"}
+            self._stream, self._open_files = stream, stack.pop_all()
+        self._period = 1 / float(stream.average_rate or stream.guessed_rate or 25)
+        self._damage: str | None = None
+        self._reached = 0.0  # the end of the latest packet of any stream, in seconds
+        self.length = stream.frames or round((self._container.duration or 0) / 1e6 / self._period) or None
+
+    def __iter__(self) -> Iterator[Picture]:
+        from av.video.reformatter import VideoReformatter
+
+        converter, count, turn = VideoReformatter(), 0, None
+        with self._open_files:
+            for number, frame in self._decoded():
+                turn = turn or _display_matrix(frame)
+                is_grey = len(frame.format.components) == 1 and not frame.format.has_palette
+                deep = frame.format.components[0].bits > 8
+                layout = "rgb24" if not is_grey else "gray16le" if deep else "gray"
+                grey = as_grey(converter.reformat(frame, format=layout).to_ndarray())
+                time = number * self._period if frame.time is None else frame.time
+                yield Picture(number, time, _upright(grey, *turn))
+                count += 1
+            if (stated := self._stated_end()) > self._reached + 1.5 * self._period:
+                raise self._error(
+                    f"cut off at {self._reached:.2f} s of {stated:.2f} s; {count} frames were read"
+                )
+        if self._damage:
+            raise self._error(f"{self._damage}; {count} frames were read")
+        if count == 0:
+            raise self._error("the video has no frames")
+
+    def _decoded(self) -> Iterator[tuple[int, "VideoFrame"]]:
+        """The sound frames, with their places in the file."""
+        decoder, number, spoilt = self._stream.codec_context, 0, False
+        for place, packet in enumerate(itertools.chain(self._packets(), [None])):
+            if spoilt and not (packet and packet.is_keyframe):
+                continue
+            if spoilt:
+                decoder.flush_buffers()
+                number = place
+            frames = self._decode(packet)
+            if spoilt := frames is None:
+                # The decoder holds back a few frames. Those from before the damage are sound.
+                due = packet.dts if packet else None
+                held = self._decode(None) or []
+                frames = [f for f in held if due is not None and f.pts is not None and f.pts < due]
+            for frame in frames or []:
+                yield number, frame
+                number += 1
+
+    def _decode(self, packet: "Packet[Any] | None") -> "list[VideoFrame] | None":
+        """The frames that a packet completes, or None if it is damaged. No packet drains the decoder."""
+        from av import FFmpegError
+
+        if packet and packet.is_corrupt:
+            self._note_damage("a frame is incomplete")
+            return None
+        try:
+            frames = self._stream.codec_context.decode(packet)
+        except FFmpegError as error:
+            self._note_damage(error.strerror)
+            return None
+        if any(frame.is_corrupt for frame in frames):
+            self._note_damage("a frame cannot be decoded whole")
+            return None
+        return frames
+
+    def _packets(self) -> Iterator["Packet[Any]"]:
+        """The video's packets. Those of the sound count towards the file's length."""
+        from av import FFmpegError
+
+        try:
+            for packet in self._container.demux():
+                start = packet.dts if packet.pts is None else packet.pts
+                if start is not None and packet.time_base:
+                    length = float((packet.duration or 0) * packet.time_base) or self._period
+                    self._reached = max(self._reached, float(start * packet.time_base) + length)
+                if packet.size and packet.stream.index == self._stream.index:
+                    yield packet
+        except FFmpegError as error:
+            self._note_damage(error.strerror)
+
+    def _stated_end(self) -> float:
+        """The length in seconds that the file's header gives, or 0 where FFmpeg only estimates it."""
+        kind = self._container.format.name.partition(",")[0]
+        if kind == "avi":
+            # FFmpeg shortens the duration of a cut-off AVI, but leaves its count of ticks.
+            return float(self._stream.frames * (self._stream.time_base or 0))
+        return (self._container.duration or 0) / 1e6 if kind in ("mov", "matroska") else 0
+
+    def _note_damage(self, cause: str | None) -> None:
+        self._damage = self._damage or f"damaged or cut off at {self._reached:.2f} s ({cause})"
+
+    def _error(self, message: str) -> ImageError:
+        return ImageError(f"{self._name}: {message}")
+
+
+def _display_matrix(frame: "VideoFrame") -> tuple[int, int, int, int]:
+    """(a, b, c, d), by which a player shows the stored pixel (x, y) at (a x + c y, b x + d y)."""
+    stored = frame.side_data.get("DISPLAYMATRIX")
+    if stored is None:
+        return 1, 0, 0, 1
+    a, b, _, c, d = np.frombuffer(bytes(stored), np.int32)[:5].tolist()
+    return a, b, c, d
+
+
+def _upright(grey: Bytes, a: int, b: int, c: int, d: int) -> Bytes:
+    if abs(b) > abs(a):
+        grey, a, d = grey.T, c, b
+    return np.ascontiguousarray(grey[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
