@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from irisfast._core.labels import EYELASH, IRIS, PUPIL, SPECULAR
 from irisfast.arrays import Bytes, Doubles, Mask
-from irisfast.image import ImageLike, grey_for
+from irisfast.image import ImageLike, colour_for
 from irisfast.kernels import resample
 from irisfast.shapes import Ellipse, Eyelids, Window
 
@@ -48,7 +48,7 @@ class Drawable(Protocol):
 
 
 def _blend_table() -> Bytes:
-    """The colour of each label over each grey level."""
+    """The colour of each label over each level of a channel."""
     table = np.tile(np.arange(256.0)[:, None], (SPECULAR + 1, 1, 3))
     for label, (colour, opacity) in _TINTS.items():
         table[label] += opacity * (colour - table[label])
@@ -59,21 +59,32 @@ _BLEND = _blend_table()
 
 
 def draw_overlay(image: ImageLike, seg: Drawable) -> Image.Image:
-    """The image in grey, at its own size, with the labels tinted and the boundaries drawn."""
-    picture = _tint(grey_for(image, seg.shape), seg.labels)
+    """Draw a result on its picture.
+
+    Args:
+        image: The picture that `seg` was made from. Colour stays colour; an array's is taken as RGB.
+        seg: The result.
+
+    Returns:
+        An RGB picture of the same size, with the labels tinted and the boundaries drawn.
+
+    Raises:
+        ArgumentError: The picture has another size than the result.
+    """
+    picture = _tint(colour_for(image, seg.shape), seg.labels)
     _draw_boundaries(picture, seg, Window(0, 0, 1), max(1, round(min(picture.size) * _LINE_PER_SIDE)))
     return picture
 
 
 def draw_alone(seg: Drawable) -> Image.Image:
     """The result on a plain ground, since it does not keep the eye picture."""
-    height, width = seg.labels.shape
+    height, width = seg.shape
     size = (_NOTEBOOK_WIDTH, min(max(1, _NOTEBOOK_WIDTH * height // width), 2 * _NOTEBOOK_WIDTH))
-    return draw_thumbnail(np.full_like(seg.labels, 64), seg, size, close_up=False)
+    return draw_thumbnail(np.full(seg.shape, 64, np.uint8), seg, size, close_up=False)
 
 
 def draw_thumbnail(
-    grey: Bytes,
+    pixels: Bytes,
     seg: Drawable | None,
     size: tuple[int, int],
     *,
@@ -81,11 +92,26 @@ def draw_thumbnail(
     true_ellipses: tuple[Ellipse, ...] = (),
     true_mask: Mask | None = None,
 ) -> Image.Image:
-    """An overlay of `size` (width, height), with any truth in white. `seg` is None for a refused image."""
+    """Draw a small overlay.
+
+    Args:
+        pixels: The picture, from `as_grey` or `as_colour`.
+        seg: The result, or None for a refused image.
+        size: Width and height in pixels.
+        close_up: Zoom in where the iris would be too small to judge.
+        true_ellipses: Boundaries to draw in white.
+        true_mask: A region to outline in white.
+
+    Returns:
+        An RGB picture of `size`.
+    """
     shape = (size[1] * _OVERSAMPLING, size[0] * _OVERSAMPLING)
-    window = _frame(grey, seg.iris if seg and close_up else None, shape)
-    small = resample(grey, window, shape) * _nearest(np.broadcast_to(np.uint8(1), grey.shape), window, shape)
-    picture = _tint(small, _nearest(seg.labels, window, shape) if seg else np.zeros_like(small))
+    window = _frame(pixels.shape[:2], seg.iris if seg and close_up else None, shape)
+    inside_image = _nearest(np.broadcast_to(np.uint8(1), pixels.shape[:2]), window, shape)
+    channels = [pixels] if pixels.ndim == 2 else [pixels[..., c] for c in range(3)]
+    small = np.dstack([resample(channel, window, shape) * inside_image for channel in channels])
+    labels = _nearest(seg.labels, window, shape) if seg else np.zeros(shape, np.uint8)
+    picture = _tint(small[..., 0] if pixels.ndim == 2 else small, labels)
     if true_mask is not None:
         inside = _nearest(true_mask.view(np.uint8), window, shape)
         edge = (inside != np.roll(inside, 1, 0)) | (inside != np.roll(inside, 1, 1))
@@ -97,9 +123,9 @@ def draw_thumbnail(
     return picture.reduce(_OVERSAMPLING)
 
 
-def _frame(grey: Bytes, iris: Ellipse | None, shape: tuple[int, int]) -> Window:
+def _frame(image_shape: tuple[int, ...], iris: Ellipse | None, shape: tuple[int, int]) -> Window:
     """The whole image, or less of it where the iris would be too small to judge."""
-    height, width = grey.shape
+    height, width = image_shape
     step = max(height / shape[0], width / shape[1])
     if iris and (closer := _CLOSE_UP * max(iris.extents) / min(shape)) < step:
         step = max(closer, step / _MOST_ZOOM)
@@ -122,12 +148,17 @@ def _nearest(plane: Bytes, window: Window, shape: tuple[int, int]) -> Bytes:
     return sampled
 
 
-def _tint(grey: Bytes, labels: Bytes) -> Image.Image:
-    picture = Image.fromarray(grey).convert("RGB")
+def _tint(pixels: Bytes, labels: Bytes) -> Image.Image:
+    picture = Image.fromarray(pixels).convert("RGB")
     rows, columns = np.flatnonzero(labels.any(1)), np.flatnonzero(labels.any(0))
     if len(rows):
         box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-        tinted = _BLEND.reshape(-1, 3).take(labels[box].astype(np.uint16) << 8 | grey[box], axis=0)
+        entries = labels[box].astype(np.uint16) << 8
+        table = _BLEND.reshape(-1, 3)
+        if pixels.ndim == 2:
+            tinted = table.take(entries | pixels[box], axis=0)
+        else:
+            tinted = np.dstack([table[:, c].take(entries | pixels[box][..., c]) for c in range(3)])
         picture.paste(Image.fromarray(tinted), (int(columns[0]), int(rows[0])))
     return picture
 

@@ -107,3 +107,51 @@ def test_a_folder_with_no_set_says_what_it_lacks(tmp_path):
         read_samples(tmp_path)
     with pytest.raises(DataError, match="absent"):
         read_samples(tmp_path / "absent")
+
+
+@pytest.mark.parametrize("mask", ["E\u0301YE.png", "\u00e9ye_Mask.PNG", "\u00e9ye.jpg.png"])
+def test_masks_are_paired_however_their_names_are_spelled(tmp_path, mask):
+    for name in ("images/\u00e9ye.jpg", "images/b.png", f"Masks/{mask}", "Masks/b.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        Image.fromarray(REGION).save(tmp_path / name)
+    assert [sample.mask.name for sample in read_samples(tmp_path)] == ["b.png", mask]
+
+
+def test_images_that_differ_only_in_case_do_not_share_a_mask(tmp_path):
+    make_set(tmp_path, index=None)
+    if (tmp_path / "images/A.png").exists():
+        pytest.skip("this file system ignores case")
+    Image.fromarray(REGION).save(tmp_path / "images/A.png")
+    assert [sample.image.name for sample in read_samples(tmp_path) if sample.mask] == ["a.png"]
+
+
+WHITE = REGION * np.uint8(255)
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        WHITE | 128,
+        REGION * np.uint16(65535),
+        np.dstack([0 * WHITE] * 3 + [WHITE]),
+        np.dstack([WHITE | 255, WHITE]),
+        np.dstack([WHITE, 0 * WHITE, 0 * WHITE, WHITE // 2]),
+        np.dstack([WHITE] * 3 + [WHITE | 255]),
+        np.dstack([np.arange(WHITE.size).reshape(WHITE.shape).astype(np.uint8), WHITE]),
+    ],
+    ids=["128 and 255", "16 bits", "black alpha", "white alpha", "red layer", "opaque", "cut-out"],
+)
+def test_each_way_to_keep_a_mask_gives_the_region(tmp_path, pixels):
+    sample = read_samples(make_set(tmp_path))[0]
+    Image.fromarray(pixels).save(sample.mask)
+    assert (sample.read_mask() == REGION).all()
+
+
+@pytest.mark.parametrize(
+    ("pixels", "cause"), [(np.dstack([WHITE, ~WHITE]), "transparent"), (0 * WHITE + 128, "128 everywhere")]
+)
+def test_a_mask_that_does_not_show_its_region_is_refused(tmp_path, pixels, cause):
+    sample = read_samples(make_set(tmp_path))[0]
+    Image.fromarray(pixels).save(sample.mask)
+    with pytest.raises(DataError, match=cause):
+        sample.read_mask()

@@ -83,3 +83,13 @@ def test_a_mask_of_another_size_is_an_error(tmp_path):
     Image.new("L", (50, 40)).save(sample.mask)
     with pytest.raises(DataError, match="50x40, but its image is 100x80"):
         irisfast.evaluate([sample], Shifted())
+
+
+def test_each_figure_shows_how_many_images_stand_behind_it(tmp_path):
+    whole, refused, unmasked, bare = samples(tmp_path, [0, 255, 4, 8])
+    chosen = [whole, refused, replace(unmasked, mask=None, mask_kind=None), Sample("lab", bare.image)]
+    result = irisfast.evaluate(chosen, Shifted())
+    score = result.to_dict()["sets"]["lab"]
+    assert (score["images"], score["masks"], score["outlines"], score["iris"]["x"]["images"]) == (4, 2, 3, 2)
+    header, row, _, _, limbus, _ = (line.split() for line in str(result).splitlines())
+    assert (header[4:6], row[4:6], limbus[2]) == (["masks", "IoU"], ["2", "50.00"], "2")

@@ -1,29 +1,16 @@
 import os
-import struct
-import zlib
 
 import numpy as np
 import pytest
 import tifffile
+from image_files import COLOUR, GREY, png_bytes
 from PIL import Image, ImageOps
 
 from irisfast import ImageError
 from irisfast.batch.png import encode_mask
-from irisfast.image import as_grey
-from irisfast.synthetic import Scene, render
+from irisfast.image import as_colour, as_grey
 
-GREY = render(Scene(width=200, height=150, iris_radius=45)).image
-COLOUR = np.dstack([GREY] * 3)
 BLACK = Image.new("RGB", (32, 32))
-
-
-def png_bytes(width, height, depth, colour_type, rows=b""):
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    header = struct.pack(">IIBBBBB", width, height, depth, colour_type, 0, 0, 0)
-    body = chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
-    return b"\x89PNG\r\n\x1a\n" + body
 
 
 def shuffled_palette():
@@ -112,6 +99,7 @@ def test_a_large_file_equals_its_array_in_either_channel_order(tmp_path):
     colour = np.random.default_rng(0).integers(0, 256, (501, 777, 3), np.uint8)
     Image.fromarray(colour).save(tmp_path / "a.bmp")
     assert (as_grey(tmp_path / "a.bmp") == np.rint(colour.mean(2))).all()
+    assert (as_colour(tmp_path / "a.bmp") == colour).all()
     assert (as_grey(colour[..., ::-1]) == np.rint(colour.mean(2))).all()
 
 

@@ -37,3 +37,15 @@ def test_boundaries_far_outside_the_picture_are_drawn_at_once():
     wild = replace(EYE.truth, iris=Ellipse(1e9, -1e9, 1e9, 1e-3))
     assert wild.overlay(EYE.image).size == (320, 240)
     assert draw_thumbnail(EYE.image, wild, (64, 48)).size == (64, 48)
+
+
+def test_a_colour_picture_keeps_its_colour():
+    colour = (EYE.image[..., None] * [1, 0.7, 0.4]).astype(np.uint8)
+    Image.fromarray(colour).save(file := BytesIO(), "PNG")
+    for source in (colour, Image.fromarray(colour), file.getvalue()):
+        picture = np.asarray(EYE.truth.overlay(source))
+        assert (picture[:20] == colour[:20]).all()
+        tint = np.median((picture - 0.65 * colour)[EYE.truth.mask], axis=0) / 0.35
+        assert tint == pytest.approx((0, 158, 115), abs=2)
+    red, _, blue = draw_thumbnail(colour, EYE.truth, (64, 48)).getpixel((32, 2))
+    assert red > 2 * blue

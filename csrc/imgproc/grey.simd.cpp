@@ -26,4 +26,14 @@ void to_grey<kIsa>(const std::uint8_t* colour, int channels, std::size_t pixels,
   channels == 3 ? average<3>(colour, pixels, grey) : average<4>(colour, pixels, grey);
 }
 
+template <>
+void narrow<kIsa>(const std::uint16_t* words, int shift, std::size_t count, std::uint8_t* bytes) {
+  constexpr std::size_t kStep = kLanes<std::uint16_t>;
+  const auto narrowed = [shift](u16v v) { return min(v >> shift, splat<u16v>(255)); };
+  std::size_t i = 0;
+  for (; i + kStep <= count; i += kStep) store(bytes + i, narrowed(load<u16v>(words + i)));
+  const int rest = static_cast<int>(count - i);
+  store_first(bytes + i, narrowed(load_first<u16v>(words + i, rest)), rest);
+}
+
 }  // namespace irisfast

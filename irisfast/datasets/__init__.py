@@ -10,9 +10,8 @@ import numpy as np
 
 from irisfast.arrays import Mask
 from irisfast.datasets.index_table import Row, read_index
+from irisfast.datasets.masks import pair_masks, read_region
 from irisfast.errors import ArgumentError, DataError
-from irisfast.image import as_grey
-from irisfast.image.names import is_image_name
 from irisfast.shapes import Ellipse
 
 MaskKind = Literal["usable", "visible", "visible+pupil", "pupil"]
@@ -20,9 +19,6 @@ MASK_KINDS: tuple[MaskKind, ...] = get_args(MaskKind)
 
 _INDEX, _IMAGES, _MASKS = "index.csv", "images", "masks"
 _SPLITS = ("train", "val", "test")
-_MASK_SUFFIX = "_mask"
-# A mask with a few greys marks classes; one with many has soft edges or JPEG noise.
-_MOST_CLASSES = 8
 _ELLIPSE_COLUMNS = {
     name: [f"{name}_{part}" for part in ("x", "y", "rx", "ry", "angle")] for name in ("pupil", "iris")
 }
@@ -57,35 +53,45 @@ class Sample:
 
     @property
     def has_truth(self) -> bool:
+        """Whether there is a mask or a boundary to compare a result with."""
         return bool(self.mask or self.iris or self.pupil)
 
     def read_mask(self, image_shape: tuple[int, ...] | None = None) -> Mask:
-        """True where the mask is white, whether white is stored as 1 or as 255.
+        """Read the true mask.
 
-        Given the shape of the decoded image, a mask of another size raises DataError.
+        Args:
+            image_shape: The height and width of the decoded image, to check the mask against.
+
+        Returns:
+            True in the region: the lighter of the mask's two levels, or the opaque part of an alpha mask.
+
+        Raises:
+            DataError: There is no mask, it has another size, or it does not show which part is the region.
         """
         if self.mask is None:
             raise DataError(f"{self.image} has no mask")
-        grey = as_grey(self.mask)
-        if image_shape and image_shape != grey.shape:
-            own, wanted = (f"{width}x{height}" for height, width in (grey.shape, image_shape))
+        region = read_region(self.mask)
+        if image_shape and image_shape != region.shape:
+            own, wanted = (f"{width}x{height}" for height, width in (region.shape, image_shape))
             raise DataError(f"{self.mask} is {own}, but its image is {wanted}")
-        levels = np.flatnonzero(np.bincount(grey.ravel()))
-        if 2 < len(levels) <= _MOST_CLASSES:
-            raise DataError(
-                f"{self.mask} has the grey levels {levels.tolist()}, like a map of classes; "
-                "a mask is white for the region and black elsewhere"
-            )
-        return grey > int(levels[-1]) // 2
+        return region
 
 
 def read_samples(
     *folders: str | os.PathLike[str], split: str | None = None, mask_kind: MaskKind = "usable"
 ) -> list[Sample]:
-    """The samples of each folder, which is one set or a folder of sets.
+    """List the images of labelled sets, with their truth. No image is decoded.
 
-    `split` keeps one split; a set that has no splits is kept whole. `mask_kind` says what white
-    means in masks whose set does not say.
+    Args:
+        *folders: Each is one set, or a folder of sets.
+        split: Keeps only "train", "val" or "test". A set that has no splits is kept whole.
+        mask_kind: What white means in masks whose set does not say.
+
+    Returns:
+        The samples, set by set.
+
+    Raises:
+        DataError: A set cannot be read, or no image is left.
     """
     if mask_kind not in MASK_KINDS:
         raise ArgumentError(f"mask_kind must be one of {', '.join(MASK_KINDS)}, not {mask_kind!r}")
@@ -106,7 +112,7 @@ def read_samples(
 
 
 def _is_set(folder: Path) -> bool:
-    return (folder / _INDEX).exists() or (folder / _IMAGES).is_dir()
+    return (folder / _INDEX).exists() or _subfolder(folder, _IMAGES).is_dir()
 
 
 def _find_sets(path: Path) -> list[Path]:
@@ -198,23 +204,13 @@ def _lid(row: Row, name: str) -> Circle | None:
 
 
 def _read_plain(folder: Path, name: str, mask_kind: MaskKind) -> list[Sample]:
-    masks: dict[str, Path] = {}
-    for stem, mask in _files_by_stem(folder / _MASKS):
-        if masks.setdefault(stem, mask) != mask:
-            raise DataError(f"{masks[stem]} and {mask} are both the mask of one image")
-    samples = []
-    for stem, image in _files_by_stem(folder / _IMAGES):
-        found = masks.get(stem) or masks.get(stem + _MASK_SUFFIX)
-        samples.append(Sample(name, image, mask=found, mask_kind=mask_kind if found else None))
-    if masks and not any(sample.mask for sample in samples):
-        raise DataError(
-            f"{folder}: no mask is named after an image; the mask of {_IMAGES}/a.jpg "
-            f"is {_MASKS}/a.png or {_MASKS}/a{_MASK_SUFFIX}.png"
-        )
-    return samples
+    pairs = pair_masks(_subfolder(folder, _IMAGES), _subfolder(folder, _MASKS))
+    return [
+        Sample(name, image, mask=mask, mask_kind=mask_kind if mask else None) for image, mask in pairs.items()
+    ]
 
 
-def _files_by_stem(folder: Path) -> Iterator[tuple[str, Path]]:
-    for path in sorted(folder.rglob("*")):
-        if is_image_name(path.name) and not path.is_dir():
-            yield path.relative_to(folder).with_suffix("").as_posix(), path
+def _subfolder(folder: Path, name: str) -> Path:
+    """The folder of this name, in whatever case it is spelled."""
+    spellings = (folder / spelling for spelling in (name, name.title(), name.upper()))
+    return next(filter(Path.is_dir, spellings), folder / name)

@@ -13,7 +13,7 @@ from irisfast.arrays import Bytes
 from irisfast.datasets import MaskKind, Sample, read_samples
 from irisfast.errors import IrisNotFoundError
 from irisfast.evaluation.scoring import ImageScore, SetScore, Spread, score_image, score_set
-from irisfast.image import as_grey
+from irisfast.image import as_colour, as_grey
 from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.results import Segmentation
@@ -22,6 +22,19 @@ if TYPE_CHECKING:
     from PIL import Image
 
 FORMAT_VERSION = 1
+# Each count comes before the figures that it stands behind.
+_COLUMNS = {
+    "images": "images",
+    "found": "found",
+    "ms": "milliseconds",
+    "masks": "masks",
+    "IoU": "iou",
+    "label error": "label_error",
+    "silent": "silent",
+    "outlines": "outlines",
+    "correct": "correct",
+    "close": "close",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,36 +60,47 @@ class Evaluation:
         }
 
     def worst(self, set_name: str, count: int) -> list[ImageScore]:
-        """A set's worst images. Refusals come last, and leave half the places to wrong answers."""
+        """List a set's worst images.
+
+        Args:
+            set_name: A key of `sets`.
+            count: The most to list.
+
+        Returns:
+            The worst first. Refusals come last, and leave half the places to wrong answers.
+        """
         scores = self._by_set[set_name]
         answered = sorted((s for s in scores if s.refusal is None), key=_badness, reverse=True)
         refused = [s for s in scores if s.refusal is not None][: max(count // 2, count - len(answered))]
         return answered[: count - len(refused)] + refused
 
     def sheet(self, per_set: int = 12) -> "Image.Image":
-        """One picture of each set's worst overlays, with the truth in white."""
+        """Draw each set's worst overlays, with the truth in white.
+
+        Args:
+            per_set: The most overlays for each set.
+
+        Returns:
+            One RGB picture.
+        """
         from irisfast.evaluation.contact_sheet import draw_sheet, draw_tile
 
         def tile(score: ImageScore) -> "Image.Image":
-            grey = as_grey(score.sample.image)
-            result = _segment(self.method, self.model, grey)
-            return draw_tile(score, grey, None if isinstance(result, str) else result)
+            pixels = as_colour(score.sample.image)
+            result = _segment(self.method, self.model, as_grey(pixels))
+            return draw_tile(score, pixels, None if isinstance(result, str) else result)
 
         return draw_sheet({name: [*map(tile, self.worst(name, per_set))] for name in self._by_set})
 
     def __repr__(self) -> str:
-        shares = [
-            [self.method.name, "images", "found", "IoU", "label error", "silent", "correct", "close", "ms"]
-        ]
-        pixels = [["error in pixels", "centre x", "centre y", "radius x", "radius y", "total"]]
-        for name, s in self.sets.items():
-            figures = (s.found, s.iou, s.label_error, s.silent, s.correct, s.close, s.milliseconds)
-            shares.append(
-                [name, str(s.images), *("-" if value is None else f"{value:.2f}" for value in figures)]
-            )
-            for boundary, spreads in (("limbus", s.iris), ("pupil", s.pupil)):
+        shares = [[self.method.name, *_COLUMNS]]
+        pixels = [["error in pixels", "images", "centre x", "centre y", "radius x", "radius y", "total"]]
+        for name, score in self.sets.items():
+            shares.append([name, *(_cell(getattr(score, measure)) for measure in _COLUMNS.values())])
+            for boundary, spreads in (("limbus", score.iris), ("pupil", score.pupil)):
                 if spreads:
-                    pixels.append([f"{name} {boundary}", *map(_with_deviation, spreads.values())])
+                    errors = map(_with_deviation, spreads.values())
+                    pixels.append([f"{name} {boundary}", str(spreads["total"].images), *errors])
         return "\n\n".join(_aligned(table) for table in (shares, pixels) if len(table) > 1)
 
     @cached_property
@@ -97,8 +121,19 @@ def evaluate(
 ) -> Evaluation:
     """Segment labelled images on the calling thread, and compare the results with their truth.
 
-    `data` is a set or a folder of sets, read with `split` and `mask_kind` as `datasets.read_samples`
-    does, or else samples already read. `method` and `model` are as for `segment`.
+    Args:
+        data: A set or a folder of sets, or else samples from `datasets.read_samples`.
+        method: As for `segment`.
+        model: As for `segment`.
+        split: The split to measure, or None for all. A set that has no splits is measured whole.
+        mask_kind: What white means in masks whose set does not say.
+
+    Returns:
+        The measures of each image and each set.
+
+    Raises:
+        DataError: A set or a mask cannot be read.
+        ImageError: An image cannot be read.
     """
     chosen, weights = resolve(method, model)
     if isinstance(data, str | os.PathLike):
@@ -128,6 +163,12 @@ def _badness(score: ImageScore) -> float:
     if score.pupil and score.sample.pupil:
         return score.pupil.total / score.sample.pupil.radius
     return 1 - (score.confidence or 0)
+
+
+def _cell(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return str(value) if isinstance(value, int) else f"{value:.2f}"
 
 
 def _with_deviation(spread: Spread) -> str:

@@ -13,10 +13,11 @@ _COLUMNS = 6
 _FONT_SIZE = 12
 
 
-def draw_tile(score: ImageScore, grey: Bytes, seg: Segmentation | None) -> Image.Image:
+def draw_tile(score: ImageScore, pixels: Bytes, seg: Segmentation | None) -> Image.Image:
+    """One image's overlay, above its name and its score."""
     sample = score.sample
     picture = draw_thumbnail(
-        grey,
+        pixels,
         seg,
         (_WIDTH, _PICTURE_HEIGHT),
         true_ellipses=tuple(ellipse for ellipse in (sample.pupil, sample.iris) if ellipse),

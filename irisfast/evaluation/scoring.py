@@ -53,15 +53,24 @@ class ImageScore:
 
 @dataclass(frozen=True)
 class Spread:
+    """The mean and standard deviation of an error in pixels, and the number of images behind them."""
+
     mean: float
     deviation: float
+    images: int
 
 
 @dataclass(frozen=True)
 class SetScore:
-    """One set's measures. A refused image is a miss in every share, and absent from pixel errors."""
+    """One set's measures. A refused image is a miss in every share, and absent from pixel errors.
+
+    `found` and `milliseconds` are over all `images`; `iou`, `label_error` and `silent` over the `masks` that
+    have a true mask; `correct` and `close` over the `outlines` that have a true limbus.
+    """
 
     images: int
+    masks: int
+    outlines: int
     found: float
     iou: float | None
     label_error: float | None
@@ -98,10 +107,13 @@ def score_image(
 
 
 def score_set(scores: Sequence[ImageScore]) -> SetScore:
+    """Sums up the scores of one set's images."""
     boundaries = [error for score in scores if (error := score.boundary_error) is not None]
     silent = [s.refusal is None and s.iou < _SILENT_IOU for s in scores if s.iou is not None]
     return SetScore(
         images=len(scores),
+        masks=len(silent),
+        outlines=len(boundaries),
         found=100 * sum(score.refusal is None for score in scores) / len(scores),
         iou=_mean(score.iou for score in scores),
         label_error=_mean(score.label_error for score in scores),
@@ -123,7 +135,7 @@ def _comparable_mask(seg: Segmentation, kind: MaskKind) -> Mask:
         case "visible+pupil":
             return seg.visible | np.isin(seg.labels, PUPIL)
         case "pupil":
-            x, y = np.arange(seg.labels.shape[1]), np.arange(len(seg.labels))[:, None]
+            x, y = np.arange(seg.shape[1]), np.arange(seg.shape[0])[:, None]
             return seg.pupil.level(x, y) <= 1
 
 
@@ -142,4 +154,7 @@ def _spreads(errors: list[BoundaryError]) -> dict[str, Spread] | None:
     if not errors:
         return None
     columns = {name: [getattr(error, name) for error in errors] for name in vars(errors[0])}
-    return {name: Spread(float(np.mean(values)), float(np.std(values))) for name, values in columns.items()}
+    return {
+        name: Spread(float(np.mean(values)), float(np.std(values)), len(values))
+        for name, values in columns.items()
+    }

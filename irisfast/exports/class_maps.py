@@ -23,7 +23,7 @@ def class_maps(seg: Segmentation) -> Mask:
     open-iris traces the first three and fits its own curves, so they are drawn from the ellipses and
     lids, each in one piece. "eyelashes" is its only way to exclude pixels, so it holds reflections too.
     """
-    shape = len(seg.labels), seg.labels.shape[1]
+    shape = seg.shape
     drawn = paint_labels(shape, seg.pupil, seg.iris, seg.eyelids)
     rim = CLEAR_RIM_SHARE * seg.iris.radius + CLEAR_RIM_PIXELS
     interior = paint_labels(shape, _grown(seg.pupil, rim), _grown(seg.iris, -rim), seg.eyelids) == IRIS
@@ -33,7 +33,7 @@ def class_maps(seg: Segmentation) -> Mask:
 
 def _opening(seg: Segmentation) -> Mask:
     """Between the lids. It must be oblong, since open-iris takes the eye's roll from its long axis."""
-    iris, (height, width) = seg.iris, seg.labels.shape
+    iris, (height, width) = seg.iris, seg.shape
     x, y = np.arange(width, dtype=float), np.arange(height)[:, None]
     radius = max(iris.rx, iris.ry)
     across = (x - iris.x) / (EYE_HALF_WIDTH * radius)

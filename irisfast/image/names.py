@@ -3,6 +3,7 @@
 IMAGE_SUFFIXES = (
     *(".bmp", ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp"),
     *(".pgm", ".ppm", ".pnm", ".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx"),
+    *(".avif", ".heic", ".heif", ".hif", ".iso", ".iir"),
 )
 
 

@@ -1,6 +1,7 @@
-"""Arrays of any supported shape and depth, as 8-bit grey."""
+"""Arrays of any supported shape and depth, as upright 8-bit pictures."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,24 +9,55 @@ from numpy.typing import NDArray
 from irisfast._core.sampling import to_grey
 from irisfast.arrays import Bytes
 from irisfast.errors import ImageError
+from irisfast.image.depth import to_bytes
 
 MIN_SIDE = 16
 MAX_PIXELS = 80_000_000
+ORIENTATION_TAG = 0x0112
 
 
-def array_to_grey(pixels: NDArray[Any]) -> Bytes:
-    """The mean of the colour channels, contiguous. A fourth channel is ignored."""
+class Pictures(NamedTuple):
+    """The full pictures of one file, not yet decoded."""
+
+    total: int
+    read: Callable[[int, bool], Bytes]
+    """Takes a picture's index, and whether to keep its channels. The result is upright."""
+
+
+def from_array(
+    pixels: NDArray[Any], colour: bool, scale: Callable[[NDArray[Any]], Bytes] = to_bytes
+) -> Bytes:
+    """Checks an array, and brings it to 8 bits.
+
+    Args:
+        pixels: HxW, or HxWxC with 1, 3 or 4 channels, of which the fourth is alpha.
+        colour: Keep the channels. Otherwise the result is the contiguous mean of the first three.
+        scale: Brings samples to 8 bits.
+    """
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[..., 0]
     if pixels.ndim != 2 and not (pixels.ndim == 3 and pixels.shape[2] in (3, 4)):
         raise ImageError(f"an image has shape HxW, or HxWxC with 1, 3 or 4 channels, not {pixels.shape}")
     check_size(pixels.shape[1], pixels.shape[0])
-    if pixels.dtype != np.uint8:
-        pixels = _to_bytes(pixels[..., :3] if pixels.ndim == 3 else pixels)
-    return to_grey(pixels) if pixels.ndim == 3 else np.ascontiguousarray(pixels)
+    if pixels.ndim == 2:
+        return np.ascontiguousarray(scale(pixels))
+    if pixels.shape[2] == 3 or (pixels.dtype == np.uint8 and scale is to_bytes):
+        pixels = scale(pixels)
+    elif colour:  # alpha has a range of its own
+        alpha = pixels[..., 3]
+        pixels = np.dstack([scale(pixels[..., :3]), (alpha > alpha.max() / 2) * np.uint8(255)])
+    else:
+        pixels = scale(pixels[..., :3])
+    return pixels if colour else to_grey(pixels)
+
+
+def spread_grey_and_alpha(pixels: NDArray[Any], colour: bool) -> NDArray[Any]:
+    """HxWx2, as an array that `from_array` takes."""
+    return pixels[..., [0, 0, 0, 1]] if colour else pixels[..., 0]
 
 
 def check_size(width: int, height: int) -> None:
+    """Raises ImageError outside the limits. Readers call it on the header, before they decode."""
     if height * width == 0:
         raise ImageError(f"the image is empty: {width}x{height}")
     if min(height, width) < MIN_SIDE:
@@ -34,20 +66,14 @@ def check_size(width: int, height: int) -> None:
         raise ImageError(f"the image is too large: {width}x{height}, over {MAX_PIXELS // 10**6} megapixels")
 
 
-def _to_bytes(pixels: NDArray[Any]) -> Bytes:
-    if pixels.dtype.kind == "u" and pixels.dtype.itemsize == 2:
-        # Sensors fill only 10, 12 or 14 of the 16 bits.
-        bits = max(8, int(pixels.max()).bit_length())
-        return np.asarray(pixels >> (bits + bits % 2 - 8), np.uint8)
-    if pixels.dtype.kind != "f":
-        raise ImageError(f"an image has dtype uint8, uint16 or float, not {pixels.dtype}")
-    low, high = float(pixels.min()), float(pixels.max())
-    if not np.isfinite([low, high]).all():
-        raise ImageError("the image contains NaN or infinity")
-    # Interpolation overshoots either range a little.
-    white = 1 if high < 2 else 255
-    if low < -white / 2 or high > 2 * white:
-        raise ImageError(f"a float image lies in 0..1 or 0..255, not {low:g}..{high:g}")
-    scaled = np.multiply(pixels, 255 / white, dtype=np.float32)
-    grey: Bytes = np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
-    return grey
+def upright(pixels: Bytes, orientation: object) -> Bytes:
+    """Turns 8-bit pixels as the value of an EXIF orientation tag says. Other values leave them alone."""
+    if orientation not in range(2, 9):
+        return pixels
+
+    from PIL import Image, ImageOps
+
+    stored = Image.fromarray(pixels)
+    stored.getexif()[ORIENTATION_TAG] = orientation
+    ImageOps.exif_transpose(stored, in_place=True)
+    return np.asarray(stored)

@@ -3,7 +3,6 @@
 import io
 import pickle
 import tempfile
-import warnings
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
@@ -15,10 +14,12 @@ from PIL import Image
 import irisfast
 from fuzzing.arguments import KERNELS, Arguments
 from fuzzing.choices import WILD_FLOATS, WILD_INTEGERS, Choices
+from fuzzing.files import image_file as image_file
+from fuzzing.files import iso_record as iso_record
+from fuzzing.files import spoil_bytes
 from irisfast import ArgumentError, ImageError, IrisNotFoundError, ModelError, kernels
 from irisfast._core import simd
 from irisfast.exports import FORMATS, export_files
-from irisfast.image import as_grey
 from irisfast.methods import METHODS
 from irisfast.models import shipped_model
 from irisfast.synthetic import Scene, render
@@ -162,35 +163,6 @@ def spoil_array(choices, array):
         value = choices.pick(WILD_FLOATS if array.dtype.kind == "f" else (*WILD_INTEGERS, 3, 4, 7, 16, 100))
         spoiled.reshape(-1)[where] = np.array(value).astype(array.dtype)
     return spoiled
-
-
-def spoil_bytes(choices, content):
-    spoiled = bytearray(content)
-    for _ in range(choices.byte() % 8):
-        # Headers and directories lie at the two ends.
-        place = choices.pick((choices.byte(), -1 - choices.byte(), choices.byte() * len(content) // 256))
-        spoiled[place % len(content)] = choices.byte()
-    return bytes(spoiled[: len(content) * choices.byte() // 256] if choices.is_wild() else spoiled)
-
-
-@cache
-def encoded(format, mode):
-    Image.fromarray(eye()[30:70, 50:110]).convert(mode).save(file := io.BytesIO(), format)
-    return file.getvalue()
-
-
-def image_file(data):
-    choices = Choices(data)
-    format = choices.pick(("JPEG", "PNG", "BMP", "PPM", "TIFF", "JPEG2000", "WEBP"))
-    content = spoil_bytes(choices, encoded(format, choices.pick(("L", "RGB"))))
-    with saved(content) as path, warnings.catch_warnings(action="ignore"):
-        try:
-            grey = as_grey(path)
-        except ImageError as error:
-            assert str(error).startswith(f"{path}: ")
-            return False
-    assert (grey.dtype, grey.ndim, grey.flags.c_contiguous) == (np.uint8, 2, True)
-    return True
 
 
 @contextmanager
