@@ -9,21 +9,24 @@ using std::uint8_t;
 void bind_video(py::module_ module) {
   module.def(
       "measure_pupil",
-      [](py::object image, Ellipse guess, Eyelids eyelids, bool bright) -> py::object {
+      [](py::object image, Ellipse guess, Ellipse shape, Eyelids eyelids, bool bright,
+         bool soft) -> py::object {
         const Input<uint8_t> in(image, "image");
-        const auto found = without_gil([&] { return measure_pupil(in.view(), guess, eyelids, bright); });
+        const auto found =
+            without_gil([&] { return measure_pupil(in.view(), guess, shape, eyelids, {bright, soft}); });
         if (!found) return py::none();
         return py::make_tuple(found->ellipse, found->shown, found->contrast);
       },
-      "image"_a, "guess"_a, "eyelids"_a, "bright"_a,
+      "image"_a, "guess"_a, "shape"_a, "eyelids"_a, "bright"_a, "soft"_a,
       R"(Fit the pupil to a picture's own edges.
 
 Args:
     image: HxW uint8.
-    guess: An Ellipse within about 0.4 radii of the pupil's edge. A partly hidden pupil
-        takes its proportions from it.
+    guess: An Ellipse within about 0.4 radii of the pupil's edge.
+    shape: A partly hidden pupil is drawn towards the proportions of this Ellipse.
     eyelids: Edges beyond these Eyelids are left out.
     bright: Whether the pupil is brighter than the iris.
+    soft: Whether to average over more pixels, for a blurred or faint edge.
 
 Returns:
     The Ellipse, the share of its outline that lies on a clear edge, and the step across

@@ -6,7 +6,6 @@
 
 #include "geometry/fit.hpp"
 #include "imgproc/resample.hpp"
-#include "video/rim.hpp"
 
 namespace irisfast {
 namespace {
@@ -38,15 +37,15 @@ RimRays rays_across(const Ellipse& e) {
   return rays;
 }
 
-void find_edges(View<const std::uint8_t> image, const Ellipse& guess, bool bright, RimEdges& edges) {
+void find_edges(View<const std::uint8_t> image, const Ellipse& guess, RimKind kind, RimEdges& edges) {
   const double step = mean_radius(guess) / kWorkingRadius;
-  if (step <= 1) return IRISFAST_DISPATCH(find_rim)(image, rays_across(guess), bright, edges);
-  constexpr double kFarthestSample = 1.8;  // in radii
+  if (step <= 1) return IRISFAST_DISPATCH(find_rim)(image, rays_across(guess), kind, edges);
+  constexpr double kFarthestSample = 1.9;  // in radii
   const int middle = static_cast<int>(kFarthestSample * std::max(guess.rx, guess.ry) / step);
   const Plane<std::uint8_t> close(2 * middle + 1, 2 * middle + 1);
   IRISFAST_DISPATCH(resample)(image, {guess.x - middle * step, guess.y - middle * step, step}, close);
   const Ellipse scaled{1.0 * middle, 1.0 * middle, guess.rx / step, guess.ry / step, guess.angle};
-  IRISFAST_DISPATCH(find_rim)(close, rays_across(scaled), bright, edges);
+  IRISFAST_DISPATCH(find_rim)(close, rays_across(scaled), kind, edges);
 }
 
 // 0 at `none`, 1 at `full`, and level beyond. With a sudden cut, noise would shake the fit.
@@ -55,9 +54,9 @@ double ramp(double value, double none, double full) {
 }
 
 std::optional<MeasuredPupil> measure_once(View<const std::uint8_t> image, const Ellipse& guess,
-                                          const Ellipse& shape, const Eyelids& lids, bool bright) {
+                                          const Ellipse& shape, const Eyelids& lids, RimKind kind) {
   RimEdges edges;
-  find_edges(image, guess, bright, edges);
+  find_edges(image, guess, kind, edges);
   const RimRays rays = rays_across(guess);
   const double spacing = spacing_for(guess);
 
@@ -76,14 +75,16 @@ std::optional<MeasuredPupil> measure_once(View<const std::uint8_t> image, const 
 
   // An edge much weaker than the rest is noise or a lash; a much stronger one is a glint or a lid.
   const double contrast = quantile_of_rays(rises, 1 - 0.5 * found / kRimRays);
+  constexpr double kAboveClutter = 2.5;
+  if (contrast < kAboveClutter * edges.clutter) return std::nullopt;
   double usable = 0;
   for (int r = 0; r < kRimRays; ++r) {
     const double rise = edges.rise[r] / contrast;
-    usable += points[r].weight *= ramp(rise, 0.3, 0.6) * ramp(rise, 2.0, 1.5);
+    usable += points[r].weight *= ramp(rise, 0.3, 0.6) * ramp(rise, 2.2, 1.6);
   }
   // An arc leaves the proportions open. A whole outline needs no help, and so has no lag.
-  constexpr double kArcStiffness = 0.1;
-  const double stiffness = kArcStiffness * ramp(usable / kRimRays, 0.85, 0.5);
+  constexpr double kArcStiffness = 0.2;
+  const double stiffness = kArcStiffness * ramp(usable / kRimRays, 0.9, 0.5);
   const double tolerance = std::max(kTolerance * mean_radius(guess), kLeastTolerance);
   const auto fitted = fit_ellipse_robust(points, tolerance, stiffness, shape);
   if (!fitted) return std::nullopt;
@@ -113,7 +114,7 @@ float quantile_of_rays(float* values, double share) {
 }
 
 std::optional<MeasuredPupil> measure_pupil(View<const std::uint8_t> image, const Ellipse& guess,
-                                           const Eyelids& lids, bool bright) {
+                                           const Ellipse& shape, const Eyelids& lids, RimKind kind) {
   if (image.width < 2 || !is_plausible(guess) || mean_radius(guess) > std::max(image.width, image.height)) {
     return std::nullopt;
   }
@@ -122,7 +123,7 @@ std::optional<MeasuredPupil> measure_pupil(View<const std::uint8_t> image, const
   constexpr double kStrayed = 1.0;  // in radii of the guess
   Ellipse expected = guess;
   for (int pass = 1;; ++pass) {
-    const auto measured = measure_once(image, expected, guess, lids, bright);
+    const auto measured = measure_once(image, expected, shape, lids, kind);
     if (!measured || !is_plausible(measured->ellipse)) return std::nullopt;
     const Ellipse& e = measured->ellipse;
     const auto distance_to = [&](const Ellipse& other) {

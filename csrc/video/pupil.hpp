@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "geometry/shapes.hpp"
+#include "video/rim.hpp"
 
 namespace irisfast {
 
@@ -14,8 +14,8 @@ struct MeasuredPupil {
 };
 
 // The pupil whose edge lies within about 0.4 radii of `guess`. Edges beyond `lids` are left out.
-// The guess only says where to look, except that it lends its proportions to a partly hidden pupil.
+// The guess only says where to look. A partly hidden pupil is drawn towards the proportions of `shape`.
 std::optional<MeasuredPupil> measure_pupil(View<const std::uint8_t> image, const Ellipse& guess,
-                                           const Eyelids& lids, bool bright);
+                                           const Ellipse& shape, const Eyelids& lids, RimKind kind);
 
 }  // namespace irisfast

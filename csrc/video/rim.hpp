@@ -7,7 +7,11 @@
 namespace irisfast {
 
 inline constexpr int kRimRays = 96;
-inline constexpr int kRimReach = 9;  // samples on either side of the expected edge that may hold the edge
+
+struct RimKind {
+  bool bright;  // the pupil is brighter than the iris
+  bool soft;    // its edge is blurred or faint, and shows only in a mean over more pixels
+};
 
 // For each ray, its origin on the expected edge, and its step from one sample to the next.
 struct RimRays {
@@ -18,14 +22,15 @@ struct RimRays {
 struct RimEdges {
   float offset[kRimRays];  // in samples, outwards from the ray's origin
   float rise[kRimRays];    // in grey levels; 0 where the ray has no edge
+  float clutter;           // the usual fall on the iris: noise and texture make rises of this size too
 };
 
 // Reorders `values`, which has one entry for each ray, and returns the one that `share` of them are under.
 float quantile_of_rays(float* values, double share);
 
-// The steepest edge on each ray that has the pupil's own grey just inside it. That passes over the
-// limbus, and over lashes and reflections on the iris. `image` is at least two pixels wide.
+// On each ray, the best edge within nine samples of its origin that has the pupil's own grey just inside
+// it. That passes over the limbus, and over lashes on the iris. `image` is at least two pixels wide.
 template <Isa>
-void find_rim(View<const std::uint8_t> image, const RimRays& rays, bool bright, RimEdges& edges);
+void find_rim(View<const std::uint8_t> image, const RimRays& rays, RimKind kind, RimEdges& edges);
 
 }  // namespace irisfast

@@ -16,15 +16,16 @@ from irisfast.models import Model
 from irisfast.shapes import Ellipse, Eyelids, Lid
 from irisfast.stages.networks import Outlines, Place
 from irisfast.video.glimpses import Glimpse, Surroundings
-from irisfast.video.pupils import Pupil, measure, measure_afresh
-from irisfast.video.reference import SURE, Reference, share_between
+from irisfast.video.pupils import Pupil, Style, follow, measure, share_between
+from irisfast.video.reference import SURE, Reference
 from irisfast.video.results import Eye
 
 # Changes in a glimpse. The second is about what a lid makes by moving a twentieth of the iris's height.
 _STIRRED, _CHANGED, _TRANSFORMED = 0.1, 0.25, 0.8
 _SAME_FACE = 0.5  # the least likeness of the surroundings in a blink
 _HOPELESS = -3  # log odds of an open eye that no edge could outweigh
-_SUDDEN = 0.9  # of the diameter
+_SUDDEN = 0.08  # a change in diameter that no pupil makes between two frames
+_WHOLE_DOUBTS, _PARTIAL_DOUBTS = 3, 30  # frames after which such a change is believed
 # An iris nearer than this to the frame's edge, in radii, has its pupil cut by it.
 _FRAME_MARGIN = 0.25
 
@@ -46,7 +47,8 @@ class Follower:
         self.eye = Eye(number, "lost")
         self.frames_open = self.frames_away = 0
         self._pupil: Pupil | None = None  # the latest that was measured
-        self._start(grey, outlines, measure_afresh(grey, outlines, None))
+        self._doubts = 0  # how many have been refused since
+        self._start(grey, outlines, measure(grey, outlines, None))
 
     @property
     def travel(self) -> float:
@@ -60,7 +62,7 @@ class Follower:
 
     def resume(self, grey: Bytes, outlines: Outlines, evidence: float) -> None:
         """Takes up the lost eye where a search of the whole frame has found it with these log odds."""
-        pupil = measure_afresh(grey, outlines, self._reference.pupil)
+        pupil = measure(grey, outlines, self._reference.pupil)
         if evidence >= SURE or self._reference.pupil is None or (pupil and pupil.is_whole):
             self._start(grey, outlines, pupil)
 
@@ -89,16 +91,16 @@ class Follower:
         seen = self._method.refine(grey, self._model, place)
         if (outlines := seen.outlines) and seen.open_odds > _HOPELESS:
             reference, evidence = self._reference, place.odds + seen.open_odds
-            pupil = measure_afresh(grey, outlines, reference.pupil, followed)
+            pupil = measure(grey, outlines, reference.pupil, followed)
             view = Reference.of(grey, outlines, pupil)
-            if pupil and reference.is_lowered(view) and self._has_shrunk(pupil, view):
+            if pupil and reference.is_lowered(view) and self._is_cut(pupil):
                 pupil, view = None, replace(view, pupil=None)
             if not pupil and _hides_pupil(outlines):
                 if evidence > 0:
                     self._report_blink(grey, view.openness)
                     self._glimpse = self._checked
                     return True
-            elif reference.admits(grey, outlines.iris, pupil, evidence):
+            elif reference.admits(view, evidence):
                 if reference.gives_way_to(view, evidence):
                     self._reference = view
                 self._adopt(grey, outlines, view)
@@ -114,7 +116,8 @@ class Follower:
         assert before is not None
         last = self._pupil if self.eye.pupil_diameter else None
         lids = _moved_lids(anchor.eyelids, iris.x - anchor.iris.x, iris.y - anchor.iris.y)
-        pupil = measure(grey, Outlines(before, iris, lids), bool(self._pupil and self._pupil.bright))
+        style = self._pupil.style if self._pupil else Style(anchor.pupil)
+        pupil = follow(grey, Outlines(before, iris, lids), style)
         if pupil and last:
             iris = _moved(iris, pupil.ellipse.x - before.x, pupil.ellipse.y - before.y)
         x, y, change = self._glimpse.change(grey, iris.x, iris.y)
@@ -124,8 +127,9 @@ class Follower:
             dx, dy = x - anchor.iris.x, y - anchor.iris.y
             self._report_open(_moved(anchor.iris, dx, dy), _moved(anchor.pupil, dx, dy), None)
         else:
-            # With no pupil to go by, the eye may have jumped. The locator costs a tenth of a look.
-            place = None if pupil else self._find_nearby(grey, others)
+            # The eye may have jumped. The locator costs a tenth of a look in the wrong place.
+            is_followed = pupil and change < _TRANSFORMED
+            place = None if is_followed else self._find_nearby(grey, others)
             if not (place and self.look(grey, place)) and not self.look(grey, Place(iris, 0), pupil):
                 self._blink_or_lose(grey)
 
@@ -157,13 +161,17 @@ class Follower:
                 return Place(circle, place.odds)
         return None
 
-    def _has_shrunk(self, pupil: Pupil, view: Reference) -> bool:
-        """Whether a pupil is smaller than a moment ago by more than a pupil can shrink: a lid has cut it."""
+    def _is_cut(self, pupil: Pupil) -> bool:
+        """Whether a pupil under lowered lids has changed so suddenly that the lids must be the cause."""
         if self._pupil is None:
             return False
-        # An eye that has moved away from the camera is smaller as a whole, and as wide open as ever.
-        is_further = view.openness > 0.95 * self._reference.openness and pupil.is_whole
-        return pupil.diameter < _SUDDEN * self._pupil.diameter and not is_further
+        growth = pupil.diameter / self._pupil.diameter - 1
+        # A pupil does widen behind shut lids.
+        is_sudden = growth < -_SUDDEN or (
+            growth > _SUDDEN and self.eye.state == "open" and not pupil.is_whole
+        )
+        self._doubts += is_sudden
+        return is_sudden and self._doubts <= (_WHOLE_DOUBTS if pupil.is_whole else _PARTIAL_DOUBTS)
 
     def _start(self, grey: Bytes, outlines: Outlines, pupil: Pupil | None) -> None:
         self._velocity = 0.0, 0.0
@@ -178,7 +186,9 @@ class Follower:
         self._report_open(outlines.iris, view.pupil.ellipse if view.pupil else outlines.pupil, view.pupil)
 
     def _report_open(self, iris: Ellipse, outline: Ellipse, pupil: Pupil | None) -> None:
-        self.iris, self._pupil = iris, pupil or self._pupil
+        self.iris = iris
+        if pupil:
+            self._pupil, self._doubts = pupil, 0
         self.eye = Eye(self.eye.id, "open", outline, iris, self._openness, pupil.diameter if pupil else None)
 
     def _report_blink(self, grey: Bytes, openness: float) -> None:

@@ -37,6 +37,10 @@ class Glimpse(NamedTuple):
         """The same square of another frame, centred on (x, y)."""
         return resample(grey, Window.around(x, y, self.step, _SHAPE), _SHAPE)
 
+    def difference(self, other: "Glimpse") -> float:
+        """How much two glimpses differ, each at its own scale: 0 for not at all, 1 for wholly."""
+        return measure_change(self.cells, other.cells)[2]
+
     def change(self, grey: Bytes, x: float, y: float) -> tuple[float, float, float]:
         """Where near (x, y) this square now lies, and how much it differs: 0 for not at all, 1 for wholly."""
         dx, dy, amount = measure_change(self.cells, self.cells_at(grey, x, y))

@@ -1,12 +1,11 @@
 """Decides whether a frame's edges show enough of a pupil to measure it."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 from irisfast._core.video import measure_pupil
 from irisfast.arrays import Bytes
-from irisfast.shapes import Ellipse
+from irisfast.shapes import Ellipse, Eyelids
 from irisfast.stages.networks import Outlines
 
 # This share of the outline must lie on an edge of this many grey levels.
@@ -16,13 +15,21 @@ _SMALLEST = 2  # radius in pixels
 _WIDEST = 0.92  # of the iris; a wider outline is the limbus
 
 
+class Style(NamedTuple):
+    """How to measure one eye's pupil. It is chosen when the segmenter runs, and then kept."""
+
+    shape: Ellipse  # lends its proportions where part of the outline is hidden
+    bright: bool = False  # the pupil is brighter than the iris
+    soft: bool = False  # its edge is blurred or faint
+
+
 class Pupil(NamedTuple):
     """A pupil that was measured on a frame's edges."""
 
     ellipse: Ellipse
     shown: float  # the share of its outline that lies on an edge
     contrast: float  # in grey levels
-    bright: bool  # whether it is brighter than the iris
+    style: Style
 
     @property
     def diameter(self) -> float:
@@ -39,41 +46,52 @@ class Pupil(NamedTuple):
         return abs(self.ellipse.radius / last.ellipse.radius - 1) < 0.05 and self.shown > last.shown - 0.15
 
 
-def measure(grey: Bytes, expected: Outlines, bright: bool) -> Pupil | None:
-    """The dark or `bright` pupil near the expected one, or None if too little of its edge shows."""
+def share_between(lids: Eyelids, outline: Ellipse) -> float:
+    """How much of the outline's height, at its middle, lies between the lids."""
+    half = outline.extents[1]
+    top, bottom = max(lids.upper(outline.x), outline.y - half), min(lids.lower(outline.x), outline.y + half)
+    return min(max((bottom - top) / (2 * half), 0.0), 1.0)
+
+
+def follow(grey: Bytes, expected: Outlines, style: Style) -> Pupil | None:
+    """The pupil near the expected one, or None if too little of its edge shows."""
     guess, iris, lids = expected
-    if (found := measure_pupil(grey, guess, lids, bright)) is None:
+    if (found := measure_pupil(grey, guess, style.shape, lids, style.bright, style.soft)) is None:
         return None
     ellipse, shown, contrast = found
     is_clear = shown >= _LEAST_SHOWN and contrast >= _LEAST_CONTRAST
     fits = _SMALLEST <= ellipse.radius <= _WIDEST * iris.radius
-    return Pupil(ellipse, shown, contrast, bright) if is_clear and fits else None
+    return Pupil(ellipse, shown, contrast, style) if is_clear and fits else None
 
 
-def measure_afresh(
+def measure(
     grey: Bytes, mapped: Outlines, known: Pupil | None, followed: Pupil | None = None
 ) -> Pupil | None:
-    """Measures the pupil that the segmenter has mapped, be it dark or bright.
+    """Measures the pupil that the segmenter has mapped, be it dark or bright, sharp or soft.
 
     `known` is this eye's pupil when it last showed clearly. `followed` is the pupil, if it has been
     followed into this frame already.
     """
-    bright = known is not None and known.bright
-    pupil = (
-        followed
-        and _gap(followed.ellipse, mapped.pupil) < followed.ellipse.radius
-        and measure(grey, mapped._replace(pupil=followed.ellipse), followed.bright)
-    )
-    if pupil:
-        return pupil
-    if pupil := measure(grey, mapped, bright):
-        if pupil.is_whole or known is None:
+    # The segmenter misjudges a half-hidden pupil. A whole one in about the same gaze is the better model.
+    shape = mapped.pupil
+    if known and known.is_whole and _gap(known.ellipse, mapped.pupil) < mapped.iris.radius / 2:
+        shape = known.ellipse
+    usual = known.style if known else Style(shape)
+    expected = mapped
+    if followed and _gap(followed.ellipse, mapped.pupil) < followed.ellipse.radius:
+        expected = mapped._replace(pupil=followed.ellipse)
+    # The wider filter would blur the edge of a lid, or the limbus, into the pupil's.
+    is_clear_of_lids = share_between(mapped.eyelids, mapped.pupil) > 0.9
+    may_be_soft = mapped.pupil.radius < 0.65 * mapped.iris.radius and (usual.soft or is_clear_of_lids)
+    for bright in (usual.bright, not usual.bright):
+        pupil = follow(grey, expected, Style(shape, bright))
+        if may_be_soft and not (pupil and pupil.is_whole):
+            soft = follow(grey, mapped, Style(shape, bright, soft=True))
+            if soft and (pupil is None or soft.shown > pupil.shown + 0.15):
+                pupil = soft
+        if pupil and (not bright or usual.bright or _is_no_glint(pupil, mapped)):
             return pupil
-        # The segmenter flattens a half-hidden pupil, so take the proportions from the clear view.
-        guess = replace(known.ellipse, x=pupil.ellipse.x, y=pupil.ellipse.y)
-        return measure(grey, mapped._replace(pupil=guess), bright) or pupil
-    pupil = measure(grey, mapped, not bright)
-    return pupil if pupil and (bright or _is_no_glint(pupil, mapped)) else None
+    return None
 
 
 def _is_no_glint(pupil: Pupil, mapped: Outlines) -> bool:

@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import weakref
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from av.container import InputContainer
 
 VideoFile: TypeAlias = str | os.PathLike[str] | BinaryIO
+
+_MOST_HELD_BACK = 64  # packets; H.264 allows a decoder 16 frames
 
 
 class Picture(NamedTuple):
@@ -61,85 +65,96 @@ class Video:
             ) from error
 
         self._name = os.fsdecode(file) if isinstance(file, str | os.PathLike) else "the video"
-        with ExitStack() as stack:
-            try:
-                # Opened here, since FFmpeg would take a name with a colon for a network address.
-                opened = (
-                    stack.enter_context(Path(file).open("rb"))
-                    if isinstance(file, str | os.PathLike)
-                    else file
-                )
-                # A playlist in the guise of a video may not reach for anything else.
-                options = {"protocol_whitelist": "none"}
-                self._container: InputContainer = stack.enter_context(
-                    av.open(opened, "r", container_options=options, metadata_errors="replace")
-                )
-            except av.FFmpegError as error:
-                raise self._error(
-                    f"not a video, or damaged or cut off before its index ({error.strerror})"
-                ) from error
-            except OSError as error:
-                raise self._error(error.strerror or str(error)) from error
-            stream = self._container.streams.best("video")
-            if not isinstance(stream, av.VideoStream):
-                raise self._error("the file holds no video")
-            if stream.codec_context is None:
-                raise self._error("PyAV has no decoder for this video")
-            # Otherwise the decoder paints over damage, and a pupil would be measured on its guess.
-            stream.codec_context.options = {"err_detect": "crccheck+explode"}
-            self._stream, self._open_files = stream, stack.pop_all()
-        self._period = 1 / float(stream.average_rate or stream.guessed_rate or 25)
+        self._open_files = ExitStack()
+        weakref.finalize(self, self._open_files.close)
+        self._container = self._open(file)
+        stream = self._container.streams.best("video")
+        if not isinstance(stream, av.VideoStream):
+            raise self._error("the file holds no video")
+        if stream.codec_context is None:
+            raise self._error("PyAV has no decoder for this video")
+        # Otherwise the decoder paints over damage, and a pupil would be measured on its guess.
+        stream.codec_context.options = {"err_detect": "crccheck+explode"}
+        self._stream = stream
+        self._kind = self._container.format.name.partition(",")[0]
+        self._period = 1 / float(stream.average_rate or stream.guessed_rate or 25)  # of a frame, in seconds
         self._damage: str | None = None
         self._reached = 0.0  # the end of the latest packet of any stream, in seconds
+        self._packets_read = 0  # of the video
         self.length = stream.frames or round((self._container.duration or 0) / 1e6 / self._period) or None
 
     def __iter__(self) -> Iterator[Picture]:
+        """Yields each sound frame, and then raises ImageError if there were others."""
         from av.video.reformatter import VideoReformatter
 
         converter, count, turn = VideoReformatter(), 0, None
         with self._open_files:
-            for number, frame in self._decoded():
+            for number, time, frame in self._decoded():
                 turn = turn or _display_matrix(frame)
-                is_grey = len(frame.format.components) == 1 and not frame.format.has_palette
-                deep = frame.format.components[0].bits > 8
-                layout = "rgb24" if not is_grey else "gray16le" if deep else "gray"
-                grey = as_grey(converter.reformat(frame, format=layout).to_ndarray())
-                time = number * self._period if frame.time is None else frame.time
-                yield Picture(number, time, _upright(grey, *turn))
+                pixels = converter.reformat(frame, format=_array_format(frame)).to_ndarray()
+                yield Picture(number, time, _upright(as_grey(pixels), *turn))
                 count += 1
-            if (stated := self._stated_end()) > self._reached + 1.5 * self._period:
-                raise self._error(
-                    f"cut off at {self._reached:.2f} s of {stated:.2f} s; {count} frames were read"
-                )
+            if stated := self._missed_end():
+                self._damage = f"cut off at {self._reached:.2f} s of {stated:.2f} s"
         if self._damage:
             raise self._error(f"{self._damage}; {count} frames were read")
         if count == 0:
             raise self._error("the video has no frames")
 
-    def _decoded(self) -> Iterator[tuple[int, "VideoFrame"]]:
-        """The sound frames, with their places in the file."""
-        decoder, number, spoilt = self._stream.codec_context, 0, False
+    def _open(self, file: VideoFile) -> "InputContainer":
+        import av
+
+        try:
+            if isinstance(file, str | os.PathLike):
+                # Opened here, since FFmpeg would take a name with a colon for a network address.
+                opened = self._open_files.enter_context(Path(file).open("rb"))  # noqa: SIM115
+                if not opened.peek(1):
+                    raise self._error("the file is empty")
+                file = opened
+            # A playlist in the guise of a video may not reach for anything else.
+            container = av.open(file, "r", container_options={"protocol_whitelist": "none"})
+        except av.FFmpegError as error:
+            raise self._error(
+                f"not a video, or damaged or cut off before its index ({error.strerror})"
+            ) from error
+        except OSError as error:
+            raise self._error(error.strerror or str(error)) from error
+        self._open_files.callback(container.close)
+        return container
+
+    def _decoded(self) -> Iterator[tuple[int, float, "VideoFrame"]]:
+        """The sound frames, with their places in the file and their times."""
+        number, spoilt = 0, False
+        # AVI stamps packets in their stored order, which is not the order of the frames if some are B-frames.
+        stamps: deque[int | None] = deque(maxlen=_MOST_HELD_BACK)
         for place, packet in enumerate(itertools.chain(self._packets(), [None])):
-            if spoilt and not (packet and packet.is_keyframe):
-                continue
             if spoilt:
-                decoder.flush_buffers()
+                if packet is None or not packet.is_keyframe:
+                    continue
+                self._stream.codec_context.flush_buffers()
+                stamps.clear()
                 number = place
+            stamps.append(due := None if packet is None else packet.dts)
             frames = self._decode(packet)
             if spoilt := frames is None:
                 # The decoder holds back a few frames. Those from before the damage are sound.
-                due = packet.dts if packet else None
                 held = self._decode(None) or []
                 frames = [f for f in held if due is not None and f.pts is not None and f.pts < due]
             for frame in frames or []:
-                yield number, frame
+                stamp = stamps.popleft() if self._kind == "avi" and stamps else frame.pts
+                unit = self._stream.time_base
+                yield (
+                    number,
+                    float(stamp * unit) if stamp is not None and unit else number * self._period,
+                    frame,
+                )
                 number += 1
 
     def _decode(self, packet: "Packet[Any] | None") -> "list[VideoFrame] | None":
         """The frames that a packet completes, or None if it is damaged. No packet drains the decoder."""
         from av import FFmpegError
 
-        if packet and packet.is_corrupt:
+        if packet is not None and packet.is_corrupt:
             self._note_damage("a frame is incomplete")
             return None
         try:
@@ -163,23 +178,38 @@ class Video:
                     length = float((packet.duration or 0) * packet.time_base) or self._period
                     self._reached = max(self._reached, float(start * packet.time_base) + length)
                 if packet.size and packet.stream.index == self._stream.index:
+                    self._packets_read += 1
                     yield packet
         except FFmpegError as error:
             self._note_damage(error.strerror)
 
-    def _stated_end(self) -> float:
-        """The length in seconds that the file's header gives, or 0 where FFmpeg only estimates it."""
-        kind = self._container.format.name.partition(",")[0]
-        if kind == "avi":
+    def _missed_end(self) -> float | None:
+        """The length in seconds that the file's header gives, if the packets have ended before it."""
+        stream = self._stream
+        if 0 < stream.frames <= self._packets_read:
+            return None
+        if self._kind == "avi":
             # FFmpeg shortens the duration of a cut-off AVI, but leaves its count of ticks.
-            return float(self._stream.frames * (self._stream.time_base or 0))
-        return (self._container.duration or 0) / 1e6 if kind in ("mov", "matroska") else 0
+            stated = float(stream.frames * (stream.time_base or 0))
+        elif self._kind in ("mov", "matroska"):
+            stated = (self._container.duration or 0) / 1e6
+        else:
+            return None  # FFmpeg only estimates the length of the others
+        return stated if stated > self._reached + 1.5 * self._period else None
 
     def _note_damage(self, cause: str | None) -> None:
         self._damage = self._damage or f"damaged or cut off at {self._reached:.2f} s ({cause})"
 
     def _error(self, message: str) -> ImageError:
         return ImageError(f"{self._name}: {message}")
+
+
+def _array_format(frame: "VideoFrame") -> str:
+    """Colour stays colour, so that a video's grey is the same mean of the channels as a still's."""
+    stored = frame.format
+    if len(stored.components) > 1 or stored.has_palette:
+        return "rgb24"
+    return "gray16le" if stored.components[0].bits > 8 else "gray"
 
 
 def _display_matrix(frame: "VideoFrame") -> tuple[int, int, int, int]:

@@ -7,22 +7,15 @@ pupil for the whole. One still picture cannot show that, but the frames before i
 from dataclasses import dataclass
 
 from irisfast.arrays import Bytes
-from irisfast.shapes import Ellipse, Eyelids
+from irisfast.shapes import Ellipse
 from irisfast.stages.networks import Outlines
 from irisfast.video.glimpses import Glimpse
-from irisfast.video.pupils import Pupil
+from irisfast.video.pupils import Pupil, share_between
 
 SURE = 5  # log odds of an open eye, from both networks, that need no support from the picture
 _SIZE_LEEWAY = 1.33  # between two sightings of one iris
-_LOWERED = 0.8  # of the usual openness
-_ALIKE = 0.5  # a change in a glimpse
-
-
-def share_between(lids: Eyelids, outline: Ellipse) -> float:
-    """How much of the outline's height, at its middle, lies between the lids."""
-    half = outline.extents[1]
-    top, bottom = max(lids.upper(outline.x), outline.y - half), min(lids.lower(outline.x), outline.y + half)
-    return min(max((bottom - top) / (2 * half), 0.0), 1.0)
+_LOWERED, _AS_OPEN = 0.8, 0.95  # of the gap between the lids
+_SAME, _ALIKE, _AKIN = 0.25, 0.5, 0.75  # differences between glimpses
 
 
 @dataclass(frozen=True)
@@ -40,10 +33,18 @@ class Reference:
         iris = outlines.iris
         return cls(iris, pupil, share_between(outlines.eyelids, iris), Glimpse.of(grey, iris))
 
-    def admits(self, grey: Bytes, iris: Ellipse, pupil: Pupil | None, evidence: float) -> bool:
+    @property
+    def gap(self) -> float:
+        """The height of iris between the lids, in pixels."""
+        return 2 * self.openness * self.iris.extents[1]
+
+    def admits(self, view: "Reference", evidence: float) -> bool:
         """Whether a sighting with these log odds is this eye, open."""
         # Major axes, which a turn of the eye does not shorten.
-        scale = max(iris.rx, iris.ry) / max(self.iris.rx, self.iris.ry)
+        scale = max(view.iris.rx, view.iris.ry) / max(self.iris.rx, self.iris.ry)
+        difference, pupil = self.glimpse.difference(view.glimpse), view.pupil
+        if difference < _SAME:
+            return True
         if scale < 1 / _SIZE_LEEWAY:
             return evidence >= 2 * SURE
         if evidence >= SURE:
@@ -52,17 +53,17 @@ class Reference:
             return evidence > 0 and (self.pupil is None or (pupil is not None and pupil.is_whole))
         if pupil and self.pupil and pupil.contrast > self.pupil.contrast / 2:
             return True
-        # Without a pupil to miss, a shut eye must be told by the networks and its looks alone.
-        return evidence > 0 and (
-            self.glimpse.change(grey, iris.x, iris.y)[2] < (_ALIKE if self.pupil else 1.5 * _ALIKE)
-        )
+        # A pupil that has vanished speaks for shut lids. One that never showed says nothing.
+        return evidence > 0 and difference < (_ALIKE if self.pupil else _AKIN)
 
     def is_lowered(self, view: "Reference") -> bool:
-        """Whether the lids have come down in `view`."""
-        return view.openness * view.iris.radius < _LOWERED * self.openness * self.iris.radius
+        """Whether the lids have come down in `view`. An eye that is only further away looks the same."""
+        is_narrower = view.gap < _LOWERED * self.gap
+        return is_narrower and self.glimpse.difference(view.glimpse) >= _SAME
 
     def gives_way_to(self, view: "Reference", evidence: float) -> bool:
         """Whether `view` is clear enough to become the reference."""
         if view.pupil and view.pupil.is_whole:
             return True
-        return not self.is_lowered(view) and (self.pupil is None or evidence >= SURE)
+        is_as_open = view.gap > _AS_OPEN * self.gap or self.glimpse.difference(view.glimpse) < _SAME / 2
+        return is_as_open and (self.pupil is None or evidence >= SURE)
