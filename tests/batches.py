@@ -31,9 +31,9 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(option.type, "choices", tuple(METHODS))
 
 
-def put(name, level):
+def put(name, level, other=None):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(spot_method.spot(level)).save(name)
+    Image.fromarray(spot_method.spot(level, other)).save(name)
 
 
 def put_many(count):
@@ -43,10 +43,42 @@ def put_many(count):
 
 def run(*arguments, status=0, stdin=None):
     """Runs the command in this process, and returns what it printed."""
-    command = ["segment", "--out", "out", "--method", "spot", *arguments]
-    result = CliRunner().invoke(main, command, input=stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
+    return invoke("segment", "--out", "out", "--method", "spot", *arguments, status=status, stdin=stdin)
+
+
+def forget(*arguments, **options):
+    return invoke("forget", "--out", "out", *arguments, **options)
+
+
+def invoke(*command, status=0, stdin=None):
+    result = CliRunner().invoke(main, [*map(str, command)], input=stdin, catch_exceptions=False)
+    assert status is None or result.exit_code == status, result.output
     return result.output
+
+
+def files(*trees):
+    """The contents of every file in these folders of the results, or else in all of it."""
+    paths = (path for tree in trees or ["."] for path in Path("out", tree).rglob("*"))
+    return {path.relative_to("out").as_posix(): path.read_bytes() for path in paths if path.is_file()}
+
+
+def products():
+    return files("masks", "overlays", "exports")
+
+
+def correct(name):
+    """Changes a mask or an overlay as a user would, and returns its new contents."""
+    with Image.open(path := Path("out", name)) as picture:
+        picture.load()
+    picture.paste("white", (0, 40, 9, 48))
+    picture.save(path)
+    return path.read_bytes()
+
+
+def traces(word):
+    """The files and folders of the results that have `word` in their name or contents."""
+    paths = Path("out").rglob("*")
+    return [p for p in paths if word in str(p) or (p.is_file() and word.encode() in p.read_bytes())]
 
 
 def start(*arguments, seconds=0.0, **options):

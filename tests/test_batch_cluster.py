@@ -6,7 +6,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from batches import in_scratch_folder, posix_only, put, put_many, results, run, start, wait_for_masks  # noqa: F401
+from batches import in_scratch_folder, posix_only, put, put_many, rows, run, start, wait_for_masks  # noqa: F401
 from spot_method import CLOSED
 
 distributed = pytest.importorskip("distributed")
@@ -22,18 +22,19 @@ def local_cluster(workers):
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(monkeypatch):
     put_many(200)
     put("in/closed.png", CLOSED)
+    put("in/pair.png", 200, 100)
     Path("in/empty.png").touch()
-    run("in", "--out", "local", "--quality", "--workers", "1", status=1)
+    run("in", "--out", "local", "--quality", "--all-eyes", "--workers", "1", status=1)
     monkeypatch.setenv("SPOT_SECONDS", "0.01")
     with local_cluster(2) as cluster:
-        process = start("in", "--quality", "--scheduler", cluster.scheduler_address)
+        process = start("in", "--quality", "--all-eyes", "--scheduler", cluster.scheduler_address)
         wait_for_masks(30)
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         assert process.poll() is None
         output, _ = process.communicate(timeout=120)
     assert process.returncode == 1, output
     assert Path("out/results.csv").read_bytes() == Path("local/results.csv").read_bytes()
-    assert len(results()) == 202
+    assert len(rows()) == 204
 
 
 def test_losing_the_scheduler_is_one_line(monkeypatch):

@@ -9,6 +9,8 @@ from batches import calls, in_scratch_folder, posix_only, put, results, rows, ru
 from PIL import Image
 from spot_method import BUG, CLOSED
 
+from irisfast import __version__
+
 
 def masks():
     return {row["image"]: row["mask"] for row in rows()}
@@ -23,9 +25,10 @@ def test_the_masks_mirror_the_input_tree():
     assert [*masks().values()] == ["masks/in/a.png", "", "masks/in/left eye, 目/b.png"]
     assert Path("out/results.csv").read_text("utf-8").splitlines()[:3] == [
         "image,status,reason,pupil_x,pupil_y,pupil_rx,pupil_ry,pupil_angle,"
-        "iris_x,iris_y,iris_rx,iris_ry,iris_angle,confidence,mask",
-        "in/a.PNG,ok,,10.000,20.000,5.000,5.000,0.0000,10.000,20.000,15.000,15.000,0.0000,0.0400,masks/in/a.png",
-        "in/closed.png,no_iris,eye closed,,,,,,,,,,,,",
+        "iris_x,iris_y,iris_rx,iris_ry,iris_angle,confidence,mask,reason_code,eye,eyes,version,model",
+        "in/a.PNG,ok,,10.000,20.000,5.000,5.000,0.0000,10.000,20.000,15.000,15.000,0.0000,0.0400,"
+        f"masks/in/a.png,,,1,{__version__},",
+        f"in/closed.png,no_iris,eye closed,,,,,,,,,,,,,closed,,0,{__version__},",
     ]
 
 
@@ -72,6 +75,66 @@ def test_a_list_on_standard_input_keeps_its_order(arguments):
     put("in/a.png", 20)
     run(*arguments, stdin="\ufeffin/b b.png\r\n\r\nin/Thumbs.db\nin/gone.png\nin/a.png".encode(), status=1)
     assert [*results().items()] == [("in/b b.png", 10), ("in/gone.png", "error"), ("in/a.png", 20)]
+
+
+def test_listed_paths_may_be_quoted_or_padded():
+    for level, name in enumerate(["a b", "it's", "c", "d", "e"], 1):
+        put(f"in/{name}.png", level)
+    run(stdin="""\"in/a b.png"\r\n'in/it'\\''s.png'\n  in/c.png \nin/d.png\rin/e.png""")
+    assert [*results()] == ["in/a b.png", "in/it's.png", "in/c.png", "in/d.png", "in/e.png"]
+
+
+def test_runs_from_two_directories_never_share_a_cell(monkeypatch, tmp_path):
+    put("ann/left.png", 1)
+    put("bob/left.png", 2)
+    for person in "ann", "bob", "ann", "bob":
+        with monkeypatch.context() as patch:
+            patch.chdir(person)
+            run("left.png", "--out", "../out")
+    assert results() == {"left.png": 1, str(tmp_path.resolve() / "bob/left.png"): 2}
+
+
+@posix_only
+def test_folders_that_link_to_each_other_are_searched_once():
+    for number in range(1, 7):
+        put(f"in/{number}/eye.png", number)
+        for other in range(1, 7):
+            Path(f"in/{number}/to{other}").symlink_to(f"../{other}")
+    run("in")
+    assert results() == {f"in/{number}/eye.png": number for number in range(1, 7)}
+    run("in/1/to2/to3/eye.png")
+    assert (len(rows()), calls()) == (6, [1, 2, 3, 4, 5, 6])
+
+
+def test_listed_files_of_another_results_folder_are_not_eyes():
+    put("in/a.png", 10)
+    run("in", "--out", "other", "--overlays")
+    assert "not images: 3" in run(stdin="other/overlays/in/a.jpg\nother/masks\nother/results.csv\nin/a.png")
+    assert results() == {"in/a.png": 10}
+
+
+def test_a_folder_may_be_named_like_the_files_of_an_image():
+    names = ["in/a.bmp", "in/a.eye2.bmp", "in/a.jpg/b.bmp", "in/a.png/b.bmp", "in/a_mask.bmp/b.bmp"]
+    for level, name in enumerate(names, 1):
+        put(name, level)
+    for _ in range(2):
+        run("in", "--overlays", "--export", "osiris")
+    assert (results(), calls()) == ({name: level for level, name in enumerate(names, 1)}, [1, 2, 3, 4, 5])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such paths")
+def test_a_tree_deeper_than_pythons_stack():
+    folders = ["in" + "/d" * depth for depth in range(1101)]
+    for folder in folders:
+        Path(folder).mkdir()
+    put(deep := f"{folders[-1]}/a.png", 10)
+    try:
+        run("in")
+        assert results() == {deep: 10}
+    finally:  # pytest's own cleaning recurses
+        Path(deep).unlink()
+        for folder in reversed(folders):
+            Path(folder).rmdir()
 
 
 @pytest.mark.parametrize("out", ["in/results", "in"])
@@ -170,6 +233,7 @@ def test_a_name_that_is_not_utf8_leaves_the_table_valid():
         (["a.png", "--out", "a.png"], "cannot write to a.png"),
         (["a.png", "--out", "truth"], "truth has a masks that is not irisfast's"),
         (["a.png", "--export", "osiris,pdf"], "unknown export format 'pdf'"),
+        (["a.png", "--limits", "iris_radius"], "neither a set"),
         (["a.png", "--model", "a.png"], "not an irisfast model"),
     ],
 )

@@ -3,6 +3,8 @@
 import os
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -20,9 +22,7 @@ from batches import (
     wait_for_masks,
 )
 from PIL import Image
-from spot_method import CLOSED, CRASH, Spot
-
-from irisfast.methods import METHODS
+from spot_method import CLOSED, CRASH
 
 MANY = 240
 ALL_DONE = {f"in/{number:03}.bmp": number + 1 for number in range(MANY)}
@@ -38,6 +38,7 @@ def test_a_second_run_does_only_what_changed():
     Path("out/results.csv").write_text("edited in a spreadsheet")
     assert "Already done: 6" in run("in")
     assert (calls(), Path("out/results.csv").read_bytes()) == ([], table)
+    assert Path("out/results.edited-1.csv").read_text() == "edited in a spreadsheet"
 
     put("in/2.bmp", 20)
     put("in/3.bmp", CLOSED)
@@ -48,7 +49,7 @@ def test_a_second_run_does_only_what_changed():
     assert calls() == [4, 5, 20, 30, CLOSED]
     assert [*results().values()] == [1, 20, "no_iris", "no_iris", 4, 5, 30]
     assert not Path("out/masks/in/3.png").exists()
-    assert sorted(path.stem for path in Path("out/overlays/in").iterdir()) == ["1", "4", "5"]
+    assert sorted(path.stem for path in Path("out/overlays/in").iterdir()) == ["1", "2", "4", "5"]
 
 
 @posix_only
@@ -93,6 +94,7 @@ def test_quality_and_exports_can_be_added_later():
     run("in", "other")
     run("in", "--quality", "--export", "osiris,usit")
     assert [(row["iris_radius"], row["dilation"]) for row in rows()] == [("", ""), ("15.00", "33.33")]
+    assert rows()[0]["quality_failures"] == "not_measured"
     assert "iris_radius" in rows()[1]["quality_failures"].split()
     assert calls() == [100, 100, 110]
     Path("out/exports/osiris/in/a_para.txt").unlink()
@@ -103,16 +105,28 @@ def test_quality_and_exports_can_be_added_later():
     assert Path("out/exports/usit/in/a_texture.png").exists()
 
 
+def as_if_made_with_own_model():
+    edit_manifest('"model": null', '"model": "ab12"')
+    edit_manifest('"shipped_model": "default"', '"shipped_model": null')
+
+
+def edit_ledger(statement):
+    with closing(sqlite3.connect("out/ledger.sqlite")) as db, db:
+        db.execute(statement)
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda: METHODS.update(spot=Spot(seconds=1e-6)), "was made with parameters"),
         (lambda: edit_manifest('"spot"', '"svdd"'), "was made with method svdd, not spot"),
-        (lambda: edit_manifest('"model": null', '"model": "ab12"'), "was made with model ab12"),
-        (lambda: edit_manifest('"format_version": 1', '"format_version": 2'), "format 2"),
+        (as_if_made_with_own_model, "was made with model ab12"),
+        (lambda: edit_manifest('"format_version": 2', '"format_version": 3'), "format 3"),
         (lambda: edit_manifest("{", ""), "damaged irisfast.json"),
         (lambda: Path("out/irisfast.json").unlink(), "not irisfast's"),
         (lambda: Path("out/ledger.sqlite").unlink(), "lost its ledger"),
+        (lambda: os.truncate("out/ledger.sqlite", 0), "lost its ledger"),
+        (lambda: edit_ledger("DELETE FROM images"), "lost its ledger"),
+        (lambda: edit_ledger("DROP TABLE images"), "did not make"),
         (lambda: Path("out/ledger.sqlite").write_text("x" * 4096), "ledger.sqlite is damaged"),
     ],
 )

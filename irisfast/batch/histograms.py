@@ -25,16 +25,14 @@ class Histogram:
         return self.hundredths.total()
 
 
-def draw_histogram(
-    name: str, histogram: Histogram, recommended: tuple[float, float] | None, outside: int
-) -> str:
-    """A figure whose bars are coloured where they lie outside the `recommended` range."""
+def draw_histogram(name: str, histogram: Histogram, limits: tuple[float, float] | None, outside: int) -> str:
+    """A figure whose bars are coloured where they lie outside the `limits`."""
     hundredths, counts = np.array(sorted(histogram.hundredths.items())).T
     median = hundredths[np.searchsorted(counts.cumsum(), counts.sum() / 2)] / 100
     # Bins of whole hundredths, or rounding would comb the bars.
     step = int(hundredths[-1] - hundredths[0]) // _BINS + 1
     heights = np.bincount((hundredths - hundredths[0]) // step, counts)
-    low, high = recommended or (-math.inf, math.inf)
+    low, high = limits or (-math.inf, math.inf)
     width, bars = _WIDTH / len(heights), []
     for index in np.flatnonzero(heights):
         first = (hundredths[0] + index * step) / 100
@@ -47,9 +45,10 @@ def draw_histogram(
             f"<title>{first:.2f} to {last:.2f}: {heights[index]:,.0f}</title></rect>"
         )
     title, note = name.replace("_", " ").capitalize(), f"median {median:.2f} of {counts.sum():,}"
-    if recommended:
-        wanted = f"{low:g} or more" if math.isinf(high) else f"{low:g} to {high:g}"
-        note += f"<br>{outside:,} outside the recommended {wanted}"
+    if limits:
+        wanted = f"{low:g} to {high:g}" if math.isfinite(low) else f"{high:g} or less"
+        wanted = f"{low:g} or more" if math.isinf(high) else wanted
+        note += f"<br>{outside:,} outside the limits, {wanted}"
     baseline = _HEIGHT + _AXIS - 4
     return (
         f"<figure><b>{title}</b>"

@@ -1,128 +1,141 @@
-"""The work on each image, wherever it runs: decode, segment, write its files, return its row."""
+"""The work on each image, wherever it runs: decode, segment, write its files, return its rows."""
 
-import io
+import json
+import math
 import os
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from irisfast import __version__
 from irisfast.api import resolve
 from irisfast.arrays import Bytes
 from irisfast.batch import layout, table
-from irisfast.batch.png import encode_mask
+from irisfast.batch.manifest import Settings, describe
+from irisfast.batch.products import Shelf, render
+from irisfast.batch.stamps import Files
 from irisfast.errors import IrisfastError, IrisNotFoundError, OutputError, as_text
 from irisfast.image import as_grey
-from irisfast.measures import quality
+from irisfast.image.sources import read_bytes
+from irisfast.measures import checked_limits, quality
 from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.results import Segmentation
 
-Files: TypeAlias = dict[str, dict[str, int]]
-"""For each product (masks, overlays or an export format), its files' names and sizes."""
-
-_OVERLAY_JPEG_QUALITY = 90
-_READ_BYTES = 2**16
-
 
 class Task(NamedTuple):
+    """One image to do. The last three fields are what the ledger has of it from before."""
+
     position: int
     path: str
     name: str
     """What the names of the image's files start with, inside each product's folder."""
     products: list[str]
+    checksum: int | None
+    cells: str | None
+    files: str
 
 
 class Outcome(NamedTuple):
+    """What became of a task. `cells` and `quality` have a line for each eye, and `files` is JSON."""
+
     position: int
     status: str
     cells: str
-    quality: str | None
-    files: Files
     checksum: int | None
+    """None if the file could not be read."""
+    quality: str | None = None
+    files: str = "[]"
+    reason_code: str | None = None
+    eyes: int | None = None
+    spared: int = 0
 
 
 @dataclass(frozen=True)
 class Job:
-    """What a worker needs to know. `model` is None for the shipped one, which every worker has."""
+    """What a worker needs to know. `model` is None for the default one, which every worker has."""
 
     folder: str
     method: Method
     model: Model | None
-    with_quality: bool
-    made_with: dict[str, str | None]
+    settings: Settings
 
     def run(self, tasks: list[Task]) -> list[Outcome]:
         """A fault in an image is its outcome. A fault in the folder or the worker is raised."""
         method, model = resolve(self.method, self.model)
-        if (here := describe(method, model)) != self.made_with:
-            raise IrisfastError(f"a worker runs {here}, but this command runs {self.made_with}")
+        if (here := describe(method, model)) != self.settings.made_with:
+            raise IrisfastError(f"a worker runs {here}, but this command runs {self.settings.made_with}")
         if not os.path.isdir(f"{self.folder}/{layout.PARTIAL}"):
             raise OutputError(f"a worker cannot see {self.folder}; all must have it at the same path")
         return [self._process(task, method, model) for task in tasks]
 
-    def failed(self, task: Task, error: Exception) -> Outcome:
-        return failure(task, error)
+    def failed(self, task: Task, error: Exception, checksum: int | None = None) -> Outcome:
+        """The outcome of a task that ended in `error`."""
+        status = table.NO_IRIS if isinstance(error, IrisNotFoundError) else table.ERROR
+        cells = table.failed_cells(status, as_text(error).removeprefix(f"{task.path}: "))
+        if isinstance(error, IrisNotFoundError):
+            return Outcome(task.position, status, cells, checksum, reason_code=error.reason, eyes=0)
+        return Outcome(task.position, status, cells, checksum)
 
     def _process(self, task: Task, method: Method, model: Model | None) -> Outcome:
         checksum = None
         try:
-            grey = as_grey(task.path)
-            checksum = checksum_of(task.path)
-            seg = method.segment(grey, model)
-            contents = {product: dict(_render(product, task.name, grey, seg)) for product in task.products}
-            measures = table.quality_cells(quality(grey, seg)) if self.with_quality else None
+            data = read_bytes(task.path)
+            checksum = zlib.crc32(data)
+            grey = as_grey(data)
+            segs, eyes = find_eyes(grey, method, model, self.settings.all_eyes)
+            contents = [{each: render(each, data, grey, seg) for each in task.products} for seg in segs]
+            measures = self._measure(grey, segs)
         except Exception as error:
-            # A run that was killed may have written it, from an earlier version of the image.
-            layout.delete(self.folder, _mask_name(task.name))
-            return failure(task, error, checksum)
-        for files in contents.values():
-            for name, data in files.items():
-                layout.write_whole(self.folder, name, [data])
-        sizes = {
-            product: {name: len(data) for name, data in files.items()} for product, files in contents.items()
-        }
-        cells = table.found_cells(seg, _mask_name(task.name))
-        return Outcome(task.position, table.OK, cells, measures, sizes, checksum)
+            return self.failed(task, error, checksum)
+        earlier: Files = json.loads(task.files)
+        carried = _carried(task.cells if checksum == task.checksum else None, earlier, segs)
+        shelf = Shelf(self.folder, task.name, earlier, carried)
+        files = [
+            {product: shelf.put(eye, product, each) for product, each in products.items()}
+            for eye, products in enumerate(contents)
+        ]
+        cells = "\n".join(
+            table.found_cells(seg, *products[layout.MASKS]) for seg, products in zip(segs, files, strict=True)
+        )
+        return Outcome(
+            task.position, table.OK, cells, checksum, measures, json.dumps(files), None, eyes, shelf.spared
+        )
+
+    def _measure(self, grey: Bytes, segs: list[Segmentation]) -> str | None:
+        if (text := self.settings.limits) is None:
+            return None
+        limits = checked_limits(text)
+        return "\n".join(table.quality_cells(quality(grey, seg, limits), text) for seg in segs)
 
 
-def failure(task: Task, error: Exception, checksum: int | None = None) -> Outcome:
-    status = table.NO_IRIS if isinstance(error, IrisNotFoundError) else table.ERROR
-    cells = table.failed_cells(status, as_text(error).removeprefix(f"{task.path}: "))
-    return Outcome(task.position, status, cells, None, {}, checksum)
+def find_eyes(
+    grey: Bytes, method: Method, model: Model | None, all_eyes: bool
+) -> tuple[list[Segmentation], int]:
+    """The eyes that get rows, and how many were seen.
+
+    Raises:
+        IrisNotFoundError: There is none.
+    """
+    if all_eyes and (segs := method.segment_all(grey, model)):
+        return segs, len(segs)
+    # An empty list does not say why, and this call does.
+    seg, eyes = method.segment_and_count(grey, model)
+    return [seg], 1 if all_eyes else eyes
 
 
-def describe(method: Method, model: Model | None) -> dict[str, str | None]:
-    """Everything that decides a result, apart from the image."""
-    return {
-        "method": method.name,
-        "model": model.digest if model else None,
-        "version": __version__,
-        "parameters": repr(method),
-    }
-
-
-def checksum_of(path: str) -> int:
-    checksum = 0
-    with open(path, "rb", buffering=0) as file:
-        while block := file.read(_READ_BYTES):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
-
-
-def _mask_name(name: str) -> str:
-    return f"{layout.MASKS}/{name}.png"
-
-
-def _render(product: str, name: str, grey: Bytes, seg: Segmentation) -> Iterator[tuple[str, bytes]]:
-    if product == layout.MASKS:
-        yield _mask_name(name), encode_mask(seg.mask)
-    elif product == layout.OVERLAYS:
-        seg.overlay(grey).save(picture := io.BytesIO(), "JPEG", quality=_OVERLAY_JPEG_QUALITY, subsampling=0)
-        yield f"{layout.OVERLAYS}/{name}.jpg", picture.getvalue()
-    else:
-        from irisfast.exports import export_files
-
-        for suffix, data in export_files(product, grey, seg).items():
-            yield f"{layout.EXPORTS}/{product}/{name}{suffix}", data
+def _carried(cells: str | None, earlier: Files, segs: list[Segmentation]) -> Files:
+    """The earlier files of each eye. An earlier row goes to the nearest eye, wherever it now comes."""
+    carried: Files = [{} for _ in segs]
+    if cells and earlier:
+        rows = table.parsed(cells, table.COLUMNS[1:])
+        pairs = sorted(
+            (math.hypot(seg.iris.x - float(row["iris_x"]), seg.iris.y - float(row["iris_y"])), new, old)
+            for new, seg in enumerate(segs)
+            for old, row in enumerate(rows)
+        )
+        left = dict(enumerate(earlier))
+        for distance, new, old in pairs:
+            # A lone eye is the same eye even if it was put far off, which is when users correct a mask.
+            if (distance < segs[new].iris.radius or len(pairs) == 1) and old in left and not carried[new]:
+                carried[new] = left.pop(old)
+    return carried

@@ -1,5 +1,6 @@
 """Segments a stream of images in parallel."""
 
+import io
 import os
 from collections import deque
 from collections.abc import Generator, Iterable, Sequence
@@ -14,12 +15,14 @@ from irisfast.api import MethodLike, ModelLike, resolve, segment
 from irisfast.batch.cores import usable_cores
 from irisfast.errors import ArgumentError, IrisfastError, as_text
 from irisfast.image import ImageLike, as_grey
+from irisfast.image.sources import read_bytes
 from irisfast.results import Segmentation
 
 Outcome: TypeAlias = Segmentation | IrisfastError
 
 # Enough to keep every worker busy while one slow image holds up the order.
 _AHEAD_PER_WORKER = 4
+_ONE_FILE = (str, os.PathLike, bytes, bytearray, memoryview, io.RawIOBase, io.BufferedIOBase)
 
 
 def segment_many(
@@ -30,11 +33,24 @@ def segment_many(
     model: ModelLike = None,
     executor: Executor | None = None,
 ) -> Generator[Outcome, None, None]:
-    """Yield a Segmentation for each image, in order, or the IrisfastError that it raised.
+    """Segment a stream of images in parallel.
 
-    `workers` is a number of threads, by default one for each usable core. With an `executor`, which
-    is left open, it is the number of that executor's workers. Only a few images for each worker are
-    read ahead, so `images` may be endless. `method` and `model` are as for `segment`.
+    Args:
+        images: Anything that `segment` takes, one after another. Only a few for each worker are
+            read ahead, so the stream may be endless.
+        workers: A number of threads, by default one for each usable core. With an `executor` it is
+            the number of that executor's workers.
+        method: As for `segment`.
+        model: As for `segment`.
+        executor: A pool to run on, which is left open.
+
+    Returns:
+        A generator that gives, for each image in order, its Segmentation or the IrisfastError that
+        it raised.
+
+    Raises:
+        ArgumentError: `images` is one image, or an option is wrong.
+        ModelError: The model cannot be used.
     """
     if isinstance(workers, Executor):
         workers, executor = None, workers
@@ -42,7 +58,7 @@ def segment_many(
         workers = usable_cores()
     if not isinstance(workers, int | np.integer) or workers < 1:
         raise ArgumentError(f"workers must be a whole number from 1 up, not {workers!r}")
-    if isinstance(images, str | bytes | os.PathLike) or not isinstance(images, Iterable):
+    if isinstance(images, _ONE_FILE) or not isinstance(images, Iterable):
         raise ArgumentError("segment_many takes a list or other iterable of images; for one, use segment")
     if isinstance(images, np.ndarray) and _is_one_picture(images):
         raise ArgumentError(
@@ -103,7 +119,10 @@ def _submit(
         if isinstance(image, np.ndarray):
             # A camera loop fills one buffer again and again, before a worker has looked at it.
             image = image.copy() if may_reuse else image
-        elif not isinstance(image, str | os.PathLike):
+        elif isinstance(image, bytearray | memoryview | io.BufferedIOBase):
+            # A buffer may be filled again and a file closed, but decoding belongs on the worker.
+            image = read_bytes(image)
+        elif not isinstance(image, str | os.PathLike | bytes):
             # A PIL image may be closed or moved to its next frame, and cannot load on two threads.
             image = as_grey(image)
     except Exception as error:

@@ -1,41 +1,47 @@
 """Compares the images found with the ledger, and marks what is left to do."""
 
-import itertools
 import json
 import os
-import re
 import sqlite3
-import unicodedata
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from irisfast.batch import table
+from irisfast.batch import layout, table
 from irisfast.batch.inputs import Found, Search
-from irisfast.batch.job import Files, checksum_of
 from irisfast.batch.ledger import Ledger
+from irisfast.batch.manifest import Settings
+from irisfast.batch.names import folded, names_for
+from irisfast.batch.stamps import Files, is_lost, stamp_on_disk
 
-# File systems allow 255 bytes in a name; the rest is for a number and a product's suffix.
-_LONGEST_NAME = 200
-# Names that Windows or a FAT drive refuses, or at which a spreadsheet would split the cell.
-_UNSAFE = re.compile(r'[\x00-\x1f\ud800-\udfff<>:"\\|?*;]')
+_ANSWERS = (table.OK, table.NO_IRIS)
 
 
 @dataclass
 class Plan:
-    """Brings the ledger up to date for a run that wants `products`, without committing."""
+    """Brings the ledger up to date for a run, without committing.
+
+    Attributes:
+        products: What each image of this run must have.
+        redo: Whether rows of another version or model are made again.
+        images: How many images the inputs hold.
+        to_do: How many of them need work.
+        unreachable: How many have a result but cannot be read now. They keep it.
+        alters_rows: Whether the table has changed, or is about to.
+    """
 
     ledger: Ledger
     folder: str
+    settings: Settings
     products: list[str]
-    with_quality: bool
+    redo: bool
     images: int = 0
     to_do: int = 0
+    unreachable: int = 0
     alters_rows: bool = False
 
     def make(self, search: Search) -> None:
-        db = self.ledger.db
-        [last] = db.execute("SELECT coalesce(max(position), 0) FROM images").fetchone()
+        """Place each image of `search`, then review those of earlier runs that it did not hold."""
+        last = self.ledger.value("SELECT coalesce(max(position), 0) FROM images")
         for position, image in enumerate(self._sorted(search), last + 1):
             self.images += 1
             self._place(position, image, search.base or "")
@@ -49,7 +55,7 @@ class Plan:
         rows = ((f[0], os.fsencode(f[1]), os.fsencode(f[2]), os.fsencode(f[3]), *f[4:]) for f in search)
         db.executemany("INSERT INTO found VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         first_of_each = "SELECT min(number), path, given, tree, size, modified, changed, problem FROM found"
-        for number, path, given, tree, *rest in db.execute(f"{first_of_each} GROUP BY path ORDER BY 1, 2"):
+        for number, path, given, tree, *rest in db.execute(f"{first_of_each} GROUP BY path ORDER BY 1, 4"):
             yield Found(number, os.fsdecode(path), os.fsdecode(given), os.fsdecode(tree), *rest)
 
     def _place(self, position: int, image: Found, base: str) -> None:
@@ -58,55 +64,116 @@ class Plan:
         name = ""
         if row is None:
             name, row = self._choose_name(image, base)
-        to_make = self._left_to_make(row, image) if row else self.products
-        values = (position, path, table.image_cell(image.given), image.size, image.modified, image.changed)
-        work = None if to_make is None or image.problem else " ".join(to_make)
-        columns = "position, path, image_cell, size, modified, changed, to_make"
-        if row:
-            self.alters_rows |= bool(row["removed"])
+        cell = self._choose_cell(image, row)
+        status = (image.size, image.modified, image.changed)
+        if row is None:
+            work = self._work(image, self.products)
             db.execute(
-                f"UPDATE images SET ({columns}, removed) = (?, ?, ?, ?, ?, ?, ?, 0) WHERE position = ?",
-                (*values, work, row["position"]),
+                "INSERT INTO images (position, path, image_cell, size, modified, changed, to_make,"
+                " name, folded_name, files) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '[]')",
+                (position, path, cell, *status, work, name, folded(name)),
             )
         else:
+            same = _is_unchanged(row, image) if row["status"] in _ANSWERS else False
+            if same is None:
+                self.unreachable += 1
+                work, status = None, (row["size"], row["modified"], row["changed"])
+            else:
+                work = self._work(image, self._left_to_make(row) if same else self._withdraw(row))
+            self.alters_rows |= bool(row["removed"]) or cell != row["image_cell"]
             db.execute(
-                f"INSERT INTO images ({columns}, name, folded_name) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*values, work, name, _folded(name)),
+                "UPDATE images SET (position, path, image_cell, size, modified, changed, to_make, removed)"
+                " = (?, ?, ?, ?, ?, ?, ?, 0) WHERE position = ?",
+                (position, path, cell, *status, work, row["position"]),
             )
         if image.problem:
             db.execute(
-                "UPDATE images SET status = ?, cells = ? WHERE position = ?",
-                (table.ERROR, table.failed_cells(table.ERROR, image.problem), position),
+                "UPDATE images SET status = ?, cells = ?, made_by = ? WHERE position = ? AND status IS NULL",
+                (
+                    table.ERROR,
+                    table.failed_cells(table.ERROR, image.problem),
+                    self.settings.made_by,
+                    position,
+                ),
             )
-        self.to_do += work is not None
-        self.alters_rows |= to_make is not None
+
+    def _work(self, image: Found, products: list[str] | None) -> str | None:
+        self.alters_rows |= products is not None
+        if products is None or image.problem:
+            return None
+        self.to_do += 1
+        return " ".join(products)
 
     def _choose_name(self, image: Found, base: str) -> tuple[str, sqlite3.Row | None]:
         """A name that no other image has, or the row of this very image from before it was moved."""
-        for name in _names(image.tree.removeprefix(base), image.path):
+        for name in names_for(image.tree.removeprefix(base), image.path, self.folder):
             query = "SELECT * FROM images WHERE folded_name = ?"
-            holder = self.ledger.db.execute(query, (_folded(name),)).fetchone()
-            if holder is None or (_is_gone(holder) and _is_unchanged(holder, image)):
+            holder = self.ledger.db.execute(query, (folded(name),)).fetchone()
+            if holder is None or (is_gone(holder["path"]) and _is_unchanged(holder, image)):
                 return name, holder
         raise AssertionError("the names never run out")
 
-    def _left_to_make(self, row: sqlite3.Row, image: Found) -> list[str] | None:
-        """The products to write, or None if the image need not even be read."""
-        # Errors are tried again, since a permission or a network drive may have been put right.
-        if row["status"] in (None, table.ERROR) or not _is_unchanged(row, image):
-            self.ledger.forget_result(row["position"])
-            return self.products
-        if row["status"] == table.NO_IRIS:
-            return None
-        files: Files = json.loads(row["files"])
-        lacking = [name for name in self.products if name not in files or not self._are_whole(files[name])]
-        return lacking if lacking or (self.with_quality and row["quality"] is None) else None
+    def _choose_cell(self, image: Found, row: sqlite3.Row | None) -> str:
+        """The path as given, unless that already stands for another image, as from another directory."""
+        cell = table.image_cell(image.given)
+        holders = "SELECT position, path FROM images WHERE image_cell = ?"
+        if (row and cell == row["image_cell"]) or not self.ledger.value(holders, cell):
+            return cell
+        cell = table.image_cell(image.path)
+        # Another row can have this image's own path only by way of a link that has since changed.
+        for position, path in self.ledger.db.execute(holders, (cell,)).fetchall():
+            if not row or position != row["position"]:
+                self.ledger.db.execute(
+                    "UPDATE images SET image_cell = ? WHERE position = ?",
+                    (table.image_cell(os.fsdecode(path)), position),
+                )
+        return cell
 
-    def _are_whole(self, files: dict[str, int]) -> bool:
-        try:
-            return all(os.stat(f"{self.folder}/{name}").st_size == size for name, size in files.items())
-        except OSError:
-            return False
+    def _withdraw(self, row: sqlite3.Row) -> list[str]:
+        """Drop the row of an image that changed or failed, and return the products to make.
+
+        Its files stay until the new ones are there.
+        """
+        had = self._products_of(row)
+        self.ledger.db.execute(
+            "UPDATE images SET (status, cells, quality, checksum, reason_code, eyes, owed)"
+            " = (NULL, NULL, NULL, NULL, NULL, NULL, ?) WHERE position = ?",
+            (" ".join(had), row["position"]),
+        )
+        return [*dict.fromkeys(self.products + had)]
+
+    def _left_to_make(self, row: sqlite3.Row) -> list[str] | None:
+        """The products to write for an image that has not changed, or None if it need not even be read."""
+        settings, files = self.settings, json.loads(row["files"])
+        if row["recipe"] != settings.recipe:
+            # Files added by this version would not be those of the row, so it is all or nothing.
+            if not (self.redo or row["redo"] or self._lacks(files, [layout.MASKS])):
+                return None
+            self.ledger.db.execute("UPDATE images SET redo = 1 WHERE position = ?", (row["position"],))
+        elif (
+            row["all_eyes"] == settings.all_eyes
+            and (row["status"] == table.NO_IRIS or row["limits"] == settings.limits)
+            and not self._lacks(files, self.products)
+        ):
+            return None
+        return [*dict.fromkeys(self.products + self._products_of(row))]
+
+    def _lacks(self, files: Files, products: list[str]) -> bool:
+        return any(
+            product not in eye or any(is_lost(self.folder, *each) for each in eye[product].items())
+            for eye in files
+            for product in products
+        )
+
+    def _products_of(self, row: sqlite3.Row) -> list[str]:
+        """The products that an image has. One whose files the user deleted is not brought back unasked."""
+        on_disk = (
+            product
+            for eye in json.loads(row["files"])
+            for product, stamps in eye.items()
+            if any(os.path.lexists(f"{self.folder}/{name}") for name in stamps)
+        )
+        return [*dict.fromkeys([*row["owed"].split(), *on_disk])]
 
     def _review_unseen(self, row: sqlite3.Row) -> None:
         """An image of an earlier run keeps its row, in removed.csv if it has left the disk."""
@@ -115,40 +182,27 @@ class Plan:
             # With no result there is nothing to keep. Its name stays taken: it may have files.
             self.alters_rows |= row["status"] is not None
             db.execute("UPDATE images SET status = NULL, to_make = NULL WHERE position = ?", (position,))
-        elif (gone := _is_gone(row)) != row["removed"] or row["to_make"] is not None:
+        elif (gone := is_gone(row["path"])) != row["removed"] or row["to_make"] is not None:
             self.alters_rows = True
             db.execute("UPDATE images SET removed = ?, to_make = NULL WHERE position = ?", (gone, position))
 
 
-def _is_gone(row: sqlite3.Row) -> bool:
+def is_gone(path: bytes) -> bool:
+    """Whether there is nothing at `path`. A folder that may not be entered does not tell."""
     try:
-        os.stat(row["path"])
+        os.stat(path)
     except OSError as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False
 
 
-def _is_unchanged(row: sqlite3.Row, image: Found) -> bool:
-    if image.size is None or (row["size"], row["modified"]) != (image.size, image.modified):
-        return False
+def _is_unchanged(row: sqlite3.Row, image: Found) -> bool | None:
+    """Whether the image has the contents that the row was made from, or None if it cannot be read."""
+    if image.size is None:
+        return None
     # BMP files unpacked from one archive share a size and a date, so swapping two changes neither.
-    # It does move the status-change time, as does a chmod: then the contents decide.
-    try:
-        return bool(row["changed"] == image.changed or row["checksum"] == checksum_of(image.path))
-    except OSError:
-        return False
-
-
-def _names(relative: str, path: str) -> Iterator[str]:
-    """The image's place in the tree without its extension, then with it, then with a mark of its path."""
-    parts = [_UNSAFE.sub("_", part) for part in relative.split(os.sep) if part] or ["_"]
-    name = "/".join(part.encode()[:_LONGEST_NAME].decode(errors="ignore") for part in parts)
-    yield os.path.splitext(name)[0]
-    yield name
-    # Counting up from 1 would take quadratic time when each day's folder repeats the same names.
-    yield from (f"{name}~{mark:08x}" for mark in itertools.count(zlib.crc32(os.fsencode(path))))
-
-
-def _folded(name: str) -> str:
-    """Names that macOS or Windows takes for the same file fold to the same text."""
-    return unicodedata.normalize("NFC", name).casefold()
+    # It does move the status-change time, as do touch and chmod: then the contents decide.
+    if (row["size"], row["modified"], row["changed"]) == (image.size, image.modified, image.changed):
+        return True
+    stamp = stamp_on_disk(image.path)
+    return None if stamp is None else stamp == [row["size"], row["checksum"]]

@@ -4,42 +4,55 @@ import base64
 import heapq
 import io
 import os
+import zlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from html import escape
 from importlib.resources import files
 from operator import itemgetter
 from string import Template
+from typing import Any, TypeAlias
 
+import numpy as np
+from PIL import Image
+
+from irisfast.arrays import Bytes
 from irisfast.batch import layout, table
-from irisfast.batch.folder import ResultsFolder
+from irisfast.batch.folder import REPORT_IS_STALE, ResultsFolder
 from irisfast.batch.histograms import Histogram, draw_histogram
+from irisfast.batch.job import find_eyes
 from irisfast.errors import ImageError, IrisNotFoundError
 from irisfast.image import as_grey
-from irisfast.measures import RECOMMENDED
+from irisfast.image.sources import read_bytes
+from irisfast.measures import parse_limits
 from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.overlay import LEGEND, draw_thumbnail
+from irisfast.shapes import Ellipse
 
 _PICTURES, _ERRORS, _REASONS = 24, 100, 12
 _THUMBNAIL, _JPEG_QUALITY = (288, 216), 80
 _STATUS_TITLES = {table.OK: "segmented", table.NO_IRIS: "refused: no iris", table.ERROR: "errors"}
 
-Row = dict[str, str]
+# The confidence is the chance that both borders are right, so what matters is how near it comes to 1.
+_CONFIDENCE_BANDS = (0.99, 0.95, 0.9, 0.75, 0.5, 0.0)
+_STORED_LEGEND = "White: the stored borders and mask, where the eye was not segmented again."
+
+Row: TypeAlias = dict[str, Any]
+Segmenter: TypeAlias = tuple[Method, Model | None]
 
 
 class _Survey:
     """What the page shows, gathered in one pass over the rows."""
 
     def __init__(self, folder: ResultsFolder) -> None:
-        names = [
-            "confidence",
-            "pupil_radius",
-            "iris_radius",
-            *(table.MEASURES if folder.with_quality else []),
-        ]
+        names = ["pupil_radius", "iris_radius", *(table.MEASURES if folder.settings.limits else [])]
         self.histograms = {name: Histogram() for name in names}
-        self.reasons: Counter[tuple[str, str]] = Counter()
+        self.bands: Counter[float] = Counter()
+        self.expected_wrong: dict[float, float] = dict.fromkeys(_CONFIDENCE_BANDS, 0.0)
+        self._recipe = folder.settings.recipe
+        self.reasons: Counter[tuple[str, str, str]] = Counter()
         self.quality_failures: Counter[str] = Counter()
         self.errors: list[Row] = []
         self._refused: dict[str, list[Row]] = {}
@@ -52,6 +65,14 @@ class _Survey:
         ranked = ((rank, row) for rows in self._refused.values() for rank, row in enumerate(rows))
         return [row for _, row in heapq.nsmallest(_PICTURES, ranked, itemgetter(0))]
 
+    def confidences(self) -> list[list[str]]:
+        """For each band of confidence, its eyes and how many of them are likely to be wrong."""
+        return [
+            [f"{low:g} to {high:g}", f"{count:,}", f"{count / self.bands.total():.1%}", f"{wrong:,.1f}"]
+            for high, (low, wrong) in zip((1, *_CONFIDENCE_BANDS), self.expected_wrong.items(), strict=False)
+            if (count := self.bands[low])
+        ]
+
     def _scan(self, folder: ResultsFolder) -> Iterator[tuple[float, Row]]:
         for row in folder.ledger.rows():
             if row["status"] == table.OK:
@@ -61,6 +82,11 @@ class _Survey:
                 self._note_failure(row)
 
     def _measure(self, row: Row) -> None:
+        if row["recipe"] == self._recipe:  # in rows of other versions, the confidence may be no chance
+            confidence = float(row["confidence"])
+            band = next((low for low in _CONFIDENCE_BANDS if confidence >= low), 0.0)
+            self.bands[band] += 1
+            self.expected_wrong[band] += 1 - confidence
         for name in ("pupil", "iris"):
             self.histograms[f"{name}_radius"].add(
                 (float(row[f"{name}_rx"]) * float(row[f"{name}_ry"])) ** 0.5
@@ -74,7 +100,7 @@ class _Survey:
     def _note_failure(self, row: Row) -> None:
         # What follows a colon or a bracket is detail, and differs from image to image.
         kind = row["reason"].partition(":")[0].partition(" (")[0]
-        self.reasons[row["status"], kind] += 1
+        self.reasons[row["status"], row["reason_code"], kind] += 1
         rows, most = (
             (self.errors, _ERRORS)
             if row["status"] == table.ERROR
@@ -84,28 +110,38 @@ class _Survey:
             rows.append(row)
 
 
-def write_report(folder: ResultsFolder, method: Method, model: Model | None) -> None:
-    """The pictures are made by segmenting a few images again, so the run need not keep any."""
+def write_report(folder: ResultsFolder, segmenter: Segmenter | None) -> None:
+    """Write report.html.
+
+    Args:
+        folder: The open results folder.
+        segmenter: The folder's method and model. A few images are segmented again for their
+            pictures, so that the run need not keep any. With None, the stored results are drawn.
+    """
     counts, survey = folder.ledger.counts(), _Survey(folder)
     total = sum(counts[status] for status in _STATUS_TITLES)
-    refused = [_figure(row, row["reason"], method, model) for row in survey.refused()]
-    doubtful = [_figure(row, _doubts(row), method, model) for row in survey.least_confident]
-    reasons = [[status, kind, f"{count:,}"] for (status, kind), count in survey.reasons.most_common(_REASONS)]
+    shares = {status: counts[status] / max(total, 1) for status in _STATUS_TITLES}
+    limits = parse_limits(folder.settings.limits) if folder.settings.limits else {}
+    refused = [_figure(folder, row, row["reason"], None) for row in survey.refused()]
+    doubtful = [_figure(folder, row, _doubts(row), segmenter) for row in survey.least_confident]
+    stored = any(not _is_repeatable(folder, row, segmenter) for row in survey.least_confident)
+    legend = f"{LEGEND} {_STORED_LEGEND * stored}"
+    reasons = [[*reason, f"{count:,}"] for reason, count in survey.reasons.most_common(_REASONS)]
     errors = [[row["image"], row["reason"]] for row in survey.errors]
     charts = [
-        draw_histogram(
-            name,
-            histogram,
-            RECOMMENDED.get(name) if folder.with_quality else None,
-            survey.quality_failures[name],
-        )
+        draw_histogram(name, histogram, limits.get(measure), survey.quality_failures[measure])
         for name, histogram in survey.histograms.items()
-        if histogram.count
+        if histogram.count and (measure := name.removeprefix("quality_"))
     ]
     sections = [
-        _section("Why images have no result", "", _table(["Status", "Reason", "Images"], reasons)),
+        _section("Why images have no result", "", _table(["Status", "Code", "Reason", "Images"], reasons)),
+        _section(
+            "Confidence",
+            "The chance that both borders are right, over the rows of this version and model.",
+            _table(["Confidence", "Eyes", "Share", "Expected to be wrong"], survey.confidences()),
+        ),
         _section("Refused", f"{len(refused)} of {counts[table.NO_IRIS]:,}", _grid(refused)),
-        _section("Least confident", f"{len(doubtful)} of {counts[table.OK]:,}. {LEGEND}", _grid(doubtful)),
+        _section("Least confident", f"{len(doubtful)} of {counts[table.OK]:,}. {legend}", _grid(doubtful)),
         _section("Distributions", "Over the segmented images. Radii are in pixels.", _grid(charts)),
         _section("Errors", f"{len(errors)} of {counts[table.ERROR]:,}", _table(["Image", "Reason"], errors)),
     ]
@@ -113,35 +149,60 @@ def write_report(folder: ResultsFolder, method: Method, model: Model | None) -> 
         title=escape(table.readable(os.path.basename(folder.path))),
         made_with=escape(
             ", ".join(
-                f"{key} {value}" for key, value in folder.made_with.items() if value and key != "parameters"
+                f"{key} {value}"
+                for key, value in folder.settings.made_with.items()
+                if value and key != "parameters"
             )
         ),
         format_version=layout.FORMAT_VERSION,
-        counts=f"<li><b>{total:,}</b> images</li>"
+        counts=f"<li><b>{total:,}</b> {'rows' if folder.settings.all_eyes else 'images'}</li>"
         + "".join(
-            f'<li class="{status}"><b>{counts[status]:,}</b> {title} ({counts[status] / total:.1%})</li>'
+            f'<li class="{status}"><b>{counts[status]:,}</b> {title} ({shares[status]:.1%})</li>'
             for status, title in _STATUS_TITLES.items()
         ),
         sections="\n".join(sections),
     )
-    layout.write_whole(folder.path, layout.REPORT, [page.encode()], durable=True)
+    folder.replace(layout.REPORT, [page.encode()])
+    with folder.ledger.db:
+        folder.ledger.set_note(REPORT_IS_STALE, False)
 
 
 def _doubts(row: Row) -> str:
-    failures = ", ".join((row.get("quality_failures") or "").split()).replace("_", " ")
-    return f"confidence {float(row['confidence']):.2f}" + (f"; out of range: {failures}" if failures else "")
-
-
-def _figure(row: Row, note: str, method: Method, model: Model | None) -> str:
-    caption = f"<figcaption><bdi>{escape(row['image'])}</bdi><br><small>{escape(note)}</small></figcaption>"
-    try:
-        grey = as_grey(row["path"])
-        seg = method.segment(grey, model) if row["status"] == table.OK else None
-    except (ImageError, IrisNotFoundError):
-        return f"<figure><p>The image has changed or cannot be read.</p>{caption}</figure>"
-    draw_thumbnail(grey, seg, _THUMBNAIL).save(
-        jpeg := io.BytesIO(), "JPEG", quality=_JPEG_QUALITY, subsampling=0
+    failures = [
+        name.replace("_", " ") for name in row["quality_failures"].split() if name != table.NOT_MEASURED
+    ]
+    eye = f"eye {row['eye']}, " if row["eye"] else ""
+    return f"{eye}confidence {float(row['confidence']):.3f}" + (
+        f"; out of range: {', '.join(failures)}" if failures else ""
     )
+
+
+def _is_repeatable(folder: ResultsFolder, row: Row, segmenter: Segmenter | None) -> bool:
+    return segmenter is not None and row["recipe"] == folder.settings.recipe
+
+
+def _thumbnail(folder: ResultsFolder, row: Row, grey: Bytes, segmenter: Segmenter | None) -> Image.Image:
+    if row["status"] != table.OK:
+        return draw_thumbnail(grey, None, _THUMBNAIL)
+    if segmenter and _is_repeatable(folder, row, segmenter):
+        segs, _ = find_eyes(grey, *segmenter, all_eyes=bool(row["eye"]))
+        return draw_thumbnail(grey, segs[int(row["eye"] or 1) - 1], _THUMBNAIL)
+    ellipses = tuple(
+        Ellipse(*(float(row[f"{name}_{part}"]) for part in table.ELLIPSE_PARTS)) for name in ("pupil", "iris")
+    )
+    mask = np.greater(as_grey(f"{folder.path}/{row['mask']}"), 127)
+    return draw_thumbnail(grey, None, _THUMBNAIL, true_ellipses=ellipses, true_mask=mask)
+
+
+def _figure(folder: ResultsFolder, row: Row, note: str, segmenter: Segmenter | None) -> str:
+    caption = f"<figcaption><bdi>{escape(row['image'])}</bdi><br><small>{escape(note)}</small></figcaption>"
+    picture = None
+    with suppress(ImageError, IrisNotFoundError):
+        if zlib.crc32(data := read_bytes(row["path"])) == row["checksum"]:
+            picture = _thumbnail(folder, row, as_grey(data), segmenter)
+    if picture is None:
+        return f"<figure><p>The image has changed or cannot be read.</p>{caption}</figure>"
+    picture.save(jpeg := io.BytesIO(), "JPEG", quality=_JPEG_QUALITY, subsampling=0)
     source = f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
     return f'<figure><img alt="{escape(note)}" src="{source}">{caption}</figure>'
 

@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 EXIT_FAILED_ROWS, EXIT_WRONG_CALL, EXIT_INTERRUPTED = 1, 2, 130
 
-model_option = click.option("--model", metavar="FILE", help="A model from `irisfast train`.")
+model_option = click.option("--model", metavar="FILE", help="A model from `irisfast train`, or `rendered`.")
 mask_kind_option = click.option(
     "--mask-kind",
     default="usable",
@@ -74,6 +74,11 @@ def check_writable(path: Path) -> None:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise Failure(f"cannot write {path}: {error.strerror}") from error
+
+
+def counted(number: int, noun: str) -> str:
+    """A number and a noun, as in "1 image" and "1,200 images"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def with_progress(items: Iterable[Item], total: int | None, unit: str = "images") -> Iterable[Item]:

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -19,11 +20,13 @@ from irisfast.cli.common import (
     EXIT_FAILED_ROWS,
     EXIT_INTERRUPTED,
     Failure,
+    counted,
     model_option,
     needs_extra,
     with_progress,
 )
 from irisfast.errors import IrisfastError
+from irisfast.measures import parse_limits
 from irisfast.methods import METHODS
 
 if TYPE_CHECKING:
@@ -48,6 +51,11 @@ _MOST_WORKERS = 1024
 @click.option("--overlays", is_flag=True, help="Write each eye with its result drawn on it.")
 @click.option("--quality", is_flag=True, help="Add the quality measures to results.csv.")
 @click.option(
+    "--limits", metavar="LIMITS", help="Judge quality by these: iso, or as in default,iris_radius=60:."
+)
+@click.option("--all-eyes", is_flag=True, help="Give each eye of a picture a row and files.")
+@click.option("--redo", is_flag=True, help="Make rows of another version of irisfast again.")
+@click.option(
     "--export",
     multiple=True,
     metavar="FORMATS",
@@ -63,6 +71,9 @@ def segment(
     report: bool,
     overlays: bool,
     quality: bool,
+    limits: str | None,
+    all_eyes: bool,
+    redo: bool,
     export: tuple[str, ...],
 ) -> None:
     """Write results.csv and a mask for each image.
@@ -71,9 +82,10 @@ def segment(
     command again to do only what is left or has changed.
     """
     from irisfast.batch import run
-    from irisfast.batch.folder import open_folder
+    from irisfast.batch.folder import REPORT_IS_STALE, open_folder
     from irisfast.batch.inputs import Search
-    from irisfast.batch.job import Job, describe
+    from irisfast.batch.job import Job
+    from irisfast.batch.manifest import DEFAULT, Settings, describe, shipped_name
 
     start = time.monotonic()
     if not out:
@@ -87,9 +99,15 @@ def segment(
         with needs_extra("dask", "distributed", "--scheduler"):
             import irisfast.batch.cluster  # noqa: F401
 
-    with open_folder(out, describe(chosen, weights), quality) as folder:
-        plan = folder.plan(search, products)
-        job = Job(folder.path, chosen, weights if model else None, folder.with_quality, folder.made_with)
+    if limits is not None:
+        parse_limits(limits)
+        limits = "".join(limits.split())
+    wanted = Settings(describe(chosen, weights), shipped_name(chosen, weights), limits, all_eyes)
+    with open_folder(out, wanted) as folder:
+        if quality and folder.settings.limits is None:
+            folder.settings = replace(folder.settings, limits=DEFAULT)
+        plan = folder.plan(search, products, redo=redo)
+        job = Job(folder.path, chosen, weights if model else None, folder.settings)
         with run.stop_requests() as stop:
             tell = partial(click.echo, err=True)
             chunks = run.spread(
@@ -107,12 +125,14 @@ def segment(
                 f"Interrupted with {counts['left']:,} to do. The same command goes on from here.", err=True
             )
             sys.exit(EXIT_INTERRUPTED)
-        if report:
+        if report or (folder.ledger.note(REPORT_IS_STALE) and folder.wrote(layout.REPORT)):
             from irisfast.batch.report import write_report
 
-            write_report(folder, chosen, weights)
+            write_report(folder, (chosen, weights))
             click.echo(f"Report: {click.format_filename(os.path.join(out, layout.REPORT))}")
-    if counts["error"]:
+    for name in folder.set_aside:
+        click.echo(f"A file that you had edited is kept as {name}.")
+    if counts["error"] or folder.setbacks:
         sys.exit(EXIT_FAILED_ROWS)
 
 
@@ -145,16 +165,29 @@ def _summarise(
 ) -> None:
     for row in islice(folder.ledger.rows("status = 'error'"), _ERRORS_SHOWN):
         click.echo(f"error: {row['image']!r}: {row['reason']}", err=True)
-    rows = counts["ok"] + counts["no_iris"] + counts["error"]
+    for image, reason in folder.first_setbacks:
+        click.echo(f"error: {image!r} keeps its earlier result: {reason}", err=True)
+    in_table = "NOT removed AND status IS NOT NULL"
+    eyes = " eyes" if folder.settings.all_eyes else ""
     click.echo(
-        f"{click.format_filename(os.path.join(out, layout.RESULTS))}: {rows:,} image{'s' * (rows != 1)}, "
-        f"{counts['ok']:,} ok, {counts['no_iris']:,} no_iris, {counts['error']:,} error"
+        f"{click.format_filename(os.path.join(out, layout.RESULTS))}: "
+        f"{counted(folder.ledger.count(in_table), 'image')}, "
+        f"{counts['ok']:,}{eyes} ok, {counts['no_iris']:,} no_iris, {counts['error']:,} error"
     )
-    notes = [f"Did {done:,} in {seconds:.1f} s ({done / max(seconds, 1e-3):,.0f} a second)."]
-    if earlier := plan.images - plan.to_do:
-        notes.append(f"Already done: {earlier:,}.")
-    if skipped:
-        notes.append(f"Skipped as hidden or not images: {skipped:,}.")
-    if counts["removed"]:
-        notes.append(f"No longer on disk, and listed in {layout.REMOVED}: {counts['removed']:,}.")
-    click.echo(" ".join(notes))
+    notes = {
+        "Already done": plan.images - plan.to_do - plan.unreachable,
+        "Skipped as hidden or not images": skipped,
+        f"No longer on disk, and listed in {layout.REMOVED}": counts["removed"],
+        "Could not be reached, and keep their results": plan.unreachable,
+        "Failed, and keep their earlier results": folder.setbacks,
+        "Files that you had changed, left as they are": folder.spared,
+    }
+    pace = f"Did {done:,} in {seconds:.1f} s ({done / max(seconds, 1e-3):,.0f} a second)."
+    click.echo(" ".join([pace, *(f"{note}: {count:,}." for note, count in notes.items() if count)]))
+    if several := folder.ledger.count(f"{in_table} AND eyes > 1 AND NOT all_eyes"):
+        click.echo(f"{counted(several, 'picture')} held more than one eye: --all-eyes gives each a row.")
+    if older := folder.ledger.count(f"{in_table} AND recipe != {folder.settings.recipe}"):
+        click.echo(
+            f"{counted(older, 'image')} had results from another version or model, which stay as they are "
+            "and get no new files or measures. --redo brings those among the inputs up to date."
+        )
