@@ -90,11 +90,11 @@ def test_noise_below_black_and_a_dead_pixel_are_not_taken_for_centring():
 
 TIFFS = {
     "white is zero": (~GREY, {"photometric": "miniswhite"}),
-    "white is zero, 16 bits": (~(GREY * np.uint16(257)), {"photometric": "miniswhite"}),
+    "white is zero, 16 bits": (~(GREY.astype(np.uint16) * 257), {"photometric": "miniswhite"}),
     "white is zero, 10 of 16 bits": (~TEN_BITS, {"photometric": "miniswhite"}),
     "white is zero, 10 bits": (1023 - TEN_BITS, {"photometric": "miniswhite"}),
     "signed bytes": ((GREY ^ 128).view(np.int8), {}),
-    "signed words": ((GREY * np.uint16(257) ^ 0x8000).view(np.int16), {}),
+    "signed words": ((GREY.astype(np.uint16) * 257 ^ 0x8000).view(np.int16), {}),
     "signed, centred 10 bits": (TEN_BITS.astype(np.int16) - 512, {}),
     "signed, black at zero": (TEN_BITS.astype(np.int16), {}),
     "32 bits": (TEN_BITS.astype(np.int32), {}),
@@ -132,7 +132,7 @@ def as_lzw(data):
 @pytest.mark.parametrize("dtype", ["u1", "<u2", ">u2"])
 @pytest.mark.parametrize("planar", [False, True])
 def test_each_layout_of_colour_tiff_gives_the_same_grey(dtype, planar):
-    pixels = (TINTED if dtype == "u1" else TINTED * np.uint16(4)).astype(dtype)
+    pixels = (TINTED if dtype == "u1" else TINTED.astype(np.uint16) * 4).astype(dtype)
     layouts = ({"rowsperstrip": 64}, {"tile": (64, 96)}, {"bigtiff": dtype != ">u2"})
     for layout, predictor in itertools.product(layouts, (False, True)):
         options = {"photometric": "rgb", "compression": "zlib", "predictor": predictor, **layout}
@@ -152,7 +152,7 @@ def test_deep_ppm_keeps_its_levels(white, as_text):
 
 
 def test_an_interlaced_deep_png_keeps_its_levels():
-    samples = (TINTED * np.uint16(4)).astype(">u2")
+    samples = (TINTED.astype(np.uint16) * 4).astype(">u2")
     passes = [
         (0, 8, 0, 8),
         (0, 8, 4, 8),

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,6 +89,14 @@ def test_avif_is_read_upright(orientation):
     assert np.abs(as_grey(data).astype(int) - GREY).mean() < 2
 
 
+def test_heic_is_read_upright():
+    """The file holds a rendered eye, stored on its side. It is kept because the extra has no encoder."""
+    pytest.importorskip("pi_heif")
+    grey = as_grey(Path(__file__).parent / "data/turned.heic")
+    assert grey.shape == GREY.shape
+    assert irisfast.segment(grey).iris.distance(irisfast.segment(GREY).iris) < 2
+
+
 def test_heic_without_its_extra_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pi_heif", None)
     with pytest.raises(ImageError, match=r"irisfast\[heic\]"):
@@ -98,7 +107,7 @@ def test_heic_without_its_extra_names_the_extra(monkeypatch):
     "eye",
     [
         iso_eye(GREY.tobytes(), ISO_RAW, quality_blocks=0),
-        iso_eye((GREY * np.uint16(16)).astype(">u2").tobytes(), ISO_RAW, depth=12),
+        iso_eye((GREY.astype(np.uint16) * 16).astype(">u2").tobytes(), ISO_RAW, depth=12),
         iso_eye(PNG, ISO_PNG, quality_blocks=3),
         iso_eye(saved(GREY, "JPEG2000"), ISO_JPEG_2000, properties=0b01000101),
         iso_eye(saved(GREY, "JPEG2000", no_jp2=True), ISO_JPEG_2000),
@@ -166,6 +175,13 @@ def test_no_picture_of_a_file_is_lost(kind):
 )
 def test_a_thumbnail_is_passed_over(pages):
     assert (as_grey(tiff_bytes(*pages)) == GREY).all()
+
+
+def test_a_thumbnail_does_not_stand_in_for_a_picture_that_was_cut_off():
+    data = tiff_bytes((GREY[::4, ::4], {"subfiletype": 1}), (GREY, {}))
+    for end in range(2000, 2600, 50):
+        with pytest.raises(ImageError, match="truncated"):
+            as_grey(data[:end])
 
 
 def test_a_phone_s_map_of_brightness_is_not_a_second_picture():

@@ -28,7 +28,20 @@ LID_REACH = 1.5  # in iris radii to each side
 
 
 def export(format: str, image: ImageLike, seg: Segmentation, stem: str | os.PathLike[str]) -> list[Path]:
-    """Write one of FORMATS to files named `stem` plus each suffix, and return their paths."""
+    """Write a result in the form that another tool reads.
+
+    Args:
+        format: "normalized", "osiris", "usit" or "iso-cropped".
+        image: The picture that `seg` was made from.
+        seg: The result.
+        stem: The path that each of the format's suffixes is added to. Its folder is created.
+
+    Returns:
+        The paths of the files. Pictures are 8-bit grey, and coordinates are those of the upright image.
+
+    Raises:
+        ArgumentError: The format is unknown, or the picture has another size than the result.
+    """
     files = {
         Path(os.fspath(stem) + suffix): data for suffix, data in export_files(format, image, seg).items()
     }
@@ -39,7 +52,19 @@ def export(format: str, image: ImageLike, seg: Segmentation, stem: str | os.Path
 
 
 def export_files(format: str, image: ImageLike, seg: Segmentation) -> Files:
-    """The files of one of FORMATS, in memory."""
+    """Make the files of `export` in memory.
+
+    Args:
+        format: As for `export`.
+        image: The picture that `seg` was made from.
+        seg: The result.
+
+    Returns:
+        Each file's content, by its suffix.
+
+    Raises:
+        ArgumentError: As for `export`.
+    """
     if format not in _WRITERS:
         raise ArgumentError(f"unknown export format {format!r}: choose from {', '.join(FORMATS)}")
     return _WRITERS[format](image, seg)
@@ -51,7 +76,10 @@ def normalized(image: ImageLike, seg: Segmentation) -> Files:
 
 
 def osiris(image: ImageLike, seg: Segmentation) -> Files:
-    """The contours and the mask that OSIRIS 4.1 loads in place of its own segmentation."""
+    """The contours and the mask that OSIRIS 4.1 loads in place of its own segmentation.
+
+    Its angles run anticlockwise on screen, so a `normalized` sheet cannot stand in for one of its own.
+    """
     grey_for(image, seg.shape)  # OSIRIS will lay the mask over this image
     lines = [str(CURVE_POINTS)] * 2
     for ellipse in (seg.pupil, seg.iris):
@@ -62,7 +90,10 @@ def osiris(image: ImageLike, seg: Segmentation) -> Files:
 
 
 def usit(image: ImageLike, seg: Segmentation) -> Files:
-    """The four point files of USIT's manuseg, and the texture and mask that its encoders read."""
+    """The four point files of USIT's manuseg, and the texture and mask that its encoders read.
+
+    The texture is sampled on manuseg's grid, and its contrast is not enhanced.
+    """
     grey = grey_for(image, seg.shape)
     # manuseg starts on the pupil's boundary, and steps by the ellipse's parameter, not by direction.
     sheet = rubber_sheet(grey, seg.labels, seg.pupil, seg.iris, USIT_SHEET, row_offset=0, affine=True)
@@ -78,7 +109,10 @@ def usit(image: ImageLike, seg: Segmentation) -> Files:
 
 
 def iso_cropped(image: ImageLike, seg: Segmentation) -> Files:
-    """The grey image cropped to 3.2 by 2.4 iris radii around the iris, black beyond the frame."""
+    """The grey image cropped to 3.2 by 2.4 iris radii around the iris, black beyond the frame.
+
+    The radius is that of the circle with the limbus's area. Pixels are copied without scaling.
+    """
     grey, iris = grey_for(image, seg.shape), seg.iris
     # An iris seen from far aside can be taller than that, and is kept whole.
     width, height = (

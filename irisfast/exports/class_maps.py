@@ -18,10 +18,16 @@ CLEAR_RIM_SHARE, CLEAR_RIM_PIXELS = 0.015, 2
 
 
 def class_maps(seg: Segmentation) -> Mask:
-    """HxWx4, in the order of CLASSES.
+    """Draw a result as open-iris's maps.
 
     open-iris traces the first three and fits its own curves, so they are drawn from the ellipses and
     lids, each in one piece. "eyelashes" is its only way to exclude pixels, so it holds reflections too.
+
+    Args:
+        seg: The result.
+
+    Returns:
+        HxWx4 bool, in the order of CLASSES.
     """
     shape = seg.shape
     drawn = paint_labels(shape, seg.pupil, seg.iris, seg.eyelids)

@@ -47,7 +47,7 @@ class FailuresNamed:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, Exception):
+        if isinstance(error, Exception) and not isinstance(error, ImportError):
             raise named(self._source, _cause(error)) from error
 
 

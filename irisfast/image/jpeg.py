@@ -98,6 +98,8 @@ def _decode(data: bytes, header: _Header, layout: str, **scale: Any) -> Bytes | 
     """None where this decoder cannot read the file, but found no damage in it."""
     frame = header.frame
     check_size(256 * frame[7] + frame[8], 256 * frame[5] + frame[6])
+    if frame[4] != 8:
+        raise ImageError(f"a JPEG of {frame[4]} bits a sample cannot be read: save it as PNG")
     if _has_zeroed_stretch(data, header):
         raise ValueError("a stretch of the JPEG data is zeroed")
     pixels: Bytes

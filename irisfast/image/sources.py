@@ -86,7 +86,7 @@ def _read_path(path: str | os.PathLike[str]) -> bytes:
 
 def _read_stream(file: BinaryFile) -> bytes:
     if not isinstance(file.read(0), bytes | bytearray):
-        raise ImageError("the file is open as text: open it with mode 'rb'")
+        raise ImageError("reading the file does not give bytes: open it with mode 'rb'")
     blocks, size = [], 0
     while block := file.read(_BLOCK_BYTES):
         blocks.append(block)

@@ -43,6 +43,8 @@ def open_pictures(data: bytes) -> Pictures:
     if not pages:
         raise ValueError("the TIFF file has no page")
     largest = max(pages, key=lambda page: page.imagewidth * page.imagelength)
+    if largest.is_reduced:
+        raise ValueError("the TIFF file holds only a thumbnail")
     full = [page for page in pages if page is largest or not _is_thumbnail(page, largest)]
     return Pictures(len(full), lambda index, colour: _read(data, full[index], colour))
 
@@ -62,7 +64,9 @@ def _read(data: bytes, page: TiffPage, colour: bool) -> Bytes:
     samples = np.moveaxis(samples.reshape(planes, height, width, channels), 0, -1).reshape(height, width, -1)
     if samples.shape[2] == 2:
         samples = spread_grey_and_alpha(samples, colour)
-    scale = partial(stored_to_bytes, white_is_zero=page.photometric == PHOTOMETRIC.MINISWHITE)
+    # tifffile takes a page that does not say for a negative.
+    negative = page.tags.valueof("PhotometricInterpretation") == PHOTOMETRIC.MINISWHITE
+    scale = partial(stored_to_bytes, white_is_zero=negative)
     return upright(from_array(samples, colour, scale), page.tags.valueof(ORIENTATION_TAG))
 
 

@@ -26,12 +26,12 @@ def spoil_bytes(choices, content):
 @cache
 def sound_files():
     colour = np.dstack([SMALL] * 3)
-    deep = (colour * np.uint16(4)).astype(">u2")
+    deep = (colour.astype(np.uint16) * 4).astype(">u2")
     formats = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "JPEG2000", "WEBP", "AVIF")
     return [
         *(saved(pixels, format) for format in formats for pixels in (SMALL, colour)),
         saved(colour, "JPEG", progressive=True, restart_marker_rows=1),
-        saved(SMALL * np.uint16(4), "TIFF", compression="tiff_lzw"),
+        saved(SMALL.astype(np.uint16) * 4, "TIFF", compression="tiff_lzw"),
         tiff_bytes((SMALL[::2, ::2], {"subfiletype": 1}), (deep, {"compression": "zlib", "tile": (16, 32)})),
         image_files.png_bytes(60, 40, 16, 2, b"".join(b"\0" + row.tobytes() for row in deep)),
         b"P6 60 40 1023\n" + deep.tobytes(),
