@@ -86,6 +86,15 @@ def test_a_faulty_index_names_the_cause(tmp_path, saved, cause):
         read_samples(make_set(tmp_path, saved))
 
 
+def test_a_face_has_a_row_for_each_iris(tmp_path):
+    header = "image,iris_x,iris_y,iris_rx,iris_ry,iris_angle\n"
+    left, right, bare = "images/a.png,5,9,3,3,0\n", "images/a.png,15,9,3,3,0\n", "images/a.png,,,,,\n"
+    assert [sample.iris.x for sample in read_samples(make_set(tmp_path, header + left + right))] == [5, 15]
+    for rows in (left + right + left, left + bare, bare + left):
+        with pytest.raises(DataError, match="listed twice"):
+            read_samples(make_set(tmp_path, header + rows))
+
+
 def test_plain_folders_pair_masks_by_name(tmp_path):
     make_set(tmp_path, index=None)
     Image.fromarray(REGION.astype(np.uint8)).save(tmp_path / "masks/b_mask.BMP")

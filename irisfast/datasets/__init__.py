@@ -141,19 +141,22 @@ def _name_sets(folders: list[Path]) -> Iterator[tuple[str, Path]]:
 def _read_indexed(folder: Path, name: str, mask_kind: MaskKind) -> list[Sample]:
     rows = read_index(folder / _INDEX, _NUMERIC)
     has_splits = any("split" in row.cells for row in rows)
-    samples: dict[Path, Sample] = {}
+    samples: list[Sample] = []
+    listed: dict[Path, set[Ellipse | None]] = {}
     for row in rows:
         image, mask = _file(row, "image", folder), _file(row, "mask", folder)
         if image is None:
             raise row.error("the image cell is empty")
-        if image in samples:
-            raise row.error(f"{row.cells['image']} is listed twice")
+        iris, earlier = _ellipse(row, "iris"), listed.setdefault(image, set())
+        if earlier and (iris is None or earlier & {iris, None}):  # a face has a row for each eye
+            raise row.error(f"{row.cells['image']} is listed twice, and not with a different iris each time")
+        earlier.add(iris)
         split = row.cells.get("split", "").lower()
         if has_splits and split not in _SPLITS:  # a slip here would silently leave the image out
             raise row.error(
                 f"the split is {repr(split) if split else 'empty'}, not one of {', '.join(_SPLITS)}"
             )
-        samples[image] = Sample(
+        sample = Sample(
             set_name=name,
             image=image,
             split=split or None,
@@ -162,11 +165,12 @@ def _read_indexed(folder: Path, name: str, mask_kind: MaskKind) -> list[Sample]:
             mask=mask,
             mask_kind=_mask_kind(row, mask_kind) if mask else None,
             pupil=_ellipse(row, "pupil"),
-            iris=_ellipse(row, "iris"),
+            iris=iris,
             upper_lid=_lid(row, "upper_lid"),
             lower_lid=_lid(row, "lower_lid"),
         )
-    return list(samples.values())
+        samples.append(sample)
+    return samples
 
 
 def _file(row: Row, column: str, folder: Path) -> Path | None:
