@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import zlib
+from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
@@ -32,10 +33,11 @@ class History:
     def __init__(self, seed, monkeypatch):
         self.random, self.monkeypatch = random.Random(seed), monkeypatch
         self.names = (f"eye{number:03}x" for number in count())
-        self.root = "site0/in"
+        self.root, self.moves, self.moved = "site0/in", 0, False
         self.levels = {}  # by name: those of the image's eyes
         self.corrected = {}  # by file
         self.changed = set()  # since they last had a complete run
+        self.other_pictures = defaultdict(list)  # by name: earlier paths, which held other contents
         self.had = {}  # by name: the trees that held its files after the last complete run
 
     def path(self, name):
@@ -54,12 +56,16 @@ class History:
     def change(self):
         self.changed.add(name := self.some())
         self.add(name)
+        inside = self.path(name).relative_to(self.root)
+        self.other_pictures[name] = [Path(f"site{number}/in", inside) for number in range(self.moves + 1)]
 
     def touch(self):
         os.utime(self.path(self.some()), (stamp := self.random.randrange(10**9, 2 * 10**9), stamp))
 
     def move(self):
-        site = f"site{int(self.root[4:-3]) + 1}"
+        self.moves += 1
+        self.moved = True
+        site = f"site{self.moves}"
         Path(self.root).parent.rename(site)
         self.root = f"{site}/in"
 
@@ -73,11 +79,12 @@ class History:
 
     def forget(self):
         name, before = self.some(), products()
+        paths = [self.path(name), *self.other_pictures[name]]
         if self.random.random() < 0.3:
-            self.killed(lambda: forget(self.path(name), status=None))
-        forget(self.path(name), status=None)
+            self.killed(lambda: forget(*paths, status=None))
+        forget(*paths, status=None)
         assert traces(name) == []
-        self.check_kept(before, excused={name})
+        self.check_kept(before, excused={name} | self.changed, forgotten=name)
         self.path(name).unlink()
         del self.levels[name]
         self.corrected = {file: data for file, data in self.corrected.items() if name not in file}
@@ -127,23 +134,24 @@ class History:
         self.check_rows()
         now = products()
         for name, levels in self.levels.items():
+            if self.moved and name in self.changed:  # another picture at another path is another image
+                self.had.pop(name, None)
             if levels != [CLOSED]:
                 trees = {file.rpartition("/in/")[0] for file in now if name in file}
                 assert trees >= self.had.get(name, set())
                 self.had[name] = {
                     file.rpartition("/in/")[0] for file in now if name in file and file not in self.corrected
                 }
-        self.changed.clear()
+        self.changed, self.moved = set(), False
 
-    def check_kept(self, before, excused):
+    def check_kept(self, before, excused, forgotten="nobody"):
+        """Only the files of `excused` images may differ, and of those never one that was corrected."""
         now = products()
-        assert {
-            f: d for f, d in before.items() if not any(name in f for name in excused)
-        }.items() <= now.items()
-        kept = {
-            f: d for f, d in self.corrected.items() if f in before and (f in now or excused is self.changed)
-        }
-        assert kept.items() <= now.items()
+        for file, data in before.items():
+            if (file in self.corrected and forgotten not in file) or not any(
+                name in file for name in excused
+            ):
+                assert now.get(file) == data, file
 
     def check_rows(self):
         assert manifest()["finished"]

@@ -29,17 +29,18 @@ def find_rows(folder: ResultsFolder, inputs: Iterable[str]) -> tuple[list[sqlite
     also stands for the rows that it left behind when it was moved.
     """
     db, real_folder = folder.ledger.db, lru_cache(os.path.realpath)
-    db.execute("CREATE TEMP TABLE places (position, path, size, checksum)")
+    db.execute("CREATE TEMP TABLE places (position, path, tail, size, checksum)")
     # By where each path leads now: format 1 has rows for an image by way of each link to its folder.
     db.executemany(
-        "INSERT INTO places VALUES (?, ?, ?, ?)",
+        "INSERT INTO places VALUES (?, ?, ?, ?, ?)",
         (
-            (position, os.path.join(real_folder(os.path.dirname(path)), os.path.basename(path)), *contents)
+            (position, os.path.join(real_folder(parent), last), _tail(path), *contents)
             for position, path, *contents in folder.ledger.pages("1", "path, size, checksum")
+            for parent, last in [os.path.split(path)]
         ),
     )
     db.execute("CREATE INDEX temp.by_path ON places (path)")
-    db.execute("CREATE INDEX temp.by_contents ON places (size, checksum)")
+    db.execute("CREATE INDEX temp.by_contents ON places (size, checksum, tail)")
     db.commit()
     found, unknown = {}, []
     for given in inputs:
@@ -66,19 +67,28 @@ def _shown_as(db: sqlite3.Connection, given: str) -> Iterator[sqlite3.Row]:
 
 
 def _left_behind(db: sqlite3.Connection, given: str, rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
-    """Rows with the same contents whose own image is gone. A checksum is short, so more must agree."""
-    query = f"{_BY_PLACE} places.size = ? AND places.checksum = ?"
-    known = [([row["size"], row["checksum"]], row["path"], row["modified"]) for row in rows]
+    """Rows of the same pictures at paths where there is no image any longer."""
+    pictures = {(row["size"], row["checksum"], row["path"], row["modified"]) for row in rows}
     for image in Search([given]):
         if stamp := stamp_on_disk(image.path):
-            known.append((stamp, os.fsencode(image.path), image.modified))
-    return [
-        row
-        for stamp, path, modified in known
-        for row in db.execute(query, stamp)
-        if (row["modified"] == modified or os.path.basename(row["path"]) == os.path.basename(path))
-        and is_gone(row["path"])
-    ]
+            pictures.add((stamp[0], stamp[1], os.fsencode(image.path), image.modified))
+    alike, found = f"{_BY_PLACE} places.size = ? AND places.checksum IS ?", []
+    for size, checksum, path, modified in pictures:
+        if checksum is not None:
+            # A checksum is short, so the date or the file's name must agree too.
+            found += [
+                row
+                for row in db.execute(alike, (size, checksum))
+                if row["modified"] == modified or os.path.basename(row["path"]) == os.path.basename(path)
+            ]
+        # A run that was killed has left no checksum, and no row by which the user could know of it.
+        found += db.execute(f"{alike} AND tail = ? AND status IS NULL", (size, None, _tail(path)))
+    return [row for row in found if is_gone(row["path"])]
+
+
+def _tail(path: bytes) -> bytes:
+    """The names of a file and of its folder."""
+    return b"/".join(path.split(os.fsencode(os.sep))[-2:])
 
 
 def erase(folder: ResultsFolder, rows: list[sqlite3.Row]) -> int:

@@ -16,7 +16,8 @@ def encode_mask(mask: Mask) -> bytes:
     rows = np.zeros((height, 1 + (width + 7) // 8), np.uint8)  # each starts with filter type 0
     rows[:, 1:] = np.packbits(mask, axis=1)
     header = struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0)  # 1-bit grey, not interlaced
-    pixels = zlib.compress(rows.data, level=1)
+    packer = zlib.compressobj(level=1, strategy=zlib.Z_RLE)  # a mask is all runs: quicker, and smaller too
+    pixels = packer.compress(rows.data) + packer.flush()
     return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", pixels) + _chunk(b"IEND", b"")
 
 
