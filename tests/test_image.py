@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 import tifffile
-from image_files import COLOUR, GREY, png_bytes
+from image_files import COLOUR, GREY, png_bytes, saved
 from PIL import Image, ImageOps
 
 from irisfast import ImageError
@@ -87,6 +87,14 @@ def test_files_are_turned_upright(tmp_path, suffix, orientation):
     with Image.open(path) as opened:
         for source in (path, opened, stored):
             assert np.abs(as_grey(source).astype(int) - expected).mean() < 1
+
+
+def test_a_png_may_give_its_orientation_after_its_pixels():
+    (exif := Image.Exif())[0x0112] = 3
+    data = saved(COLOUR, "PNG", exif=exif)
+    start, end = data.index(b"eXIf") - 4, data.index(b"IDAT") - 4
+    moved = data[:start] + data[end:-12] + data[start:end] + data[-12:]
+    assert (as_grey(moved) == GREY[::-1, ::-1]).all()
 
 
 @pytest.mark.filterwarnings("ignore:Corrupt EXIF")

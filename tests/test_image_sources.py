@@ -35,6 +35,12 @@ def test_content_in_any_wrapping_gives_the_result_of_its_pixels(wrap):
     assert irisfast.segment(wrap(PNG)).iris == irisfast.segment(GREY).iris
 
 
+def test_segment_many_takes_bytes_and_files():
+    *found, failed = irisfast.segment_many([PNG, bytearray(PNG), io.BytesIO(PNG), Trickle(PNG), b"text"], 2)
+    assert [seg.iris for seg in found] == 4 * [irisfast.segment(GREY).iris]
+    assert isinstance(failed, ImageError)
+
+
 def test_an_open_file_stays_open_and_can_be_used_again(tmp_path):
     (tmp_path / "a.png").write_bytes(PNG)
     with (tmp_path / "a.png").open("rb") as file:

@@ -12,10 +12,10 @@ from irisfast.arrays import Bytes
 from irisfast.image import pillow
 from irisfast.image.pixels import Pictures, check_size, from_array, spread_grey_and_alpha, upright
 
-_SIGNATURE_BYTES = 8
+_SIGNATURE_BYTES, _END_CHUNK_BYTES = 8, 12
 _CHUNK_START, _CHECKSUM = struct.Struct(">I4s"), struct.Struct(">I")
 _DEPTH_AT, _COLOUR_TYPE_AT, _INTERLACE_AT = 24, 25, 28
-_DEEP_MODES = {2: "RGB", 4: "LA", 6: "RGBA"}
+_MODES = {2: "RGB", 4: "LA", 6: "RGBA"}
 
 
 def open_pictures(data: bytes) -> Pictures:
@@ -23,14 +23,19 @@ def open_pictures(data: bytes) -> Pictures:
     image = pillow.open_image(data, "PNG")
     check_size(*image.size)
     chunks = checked_pixel_chunks(data)
-    frames, mode = pillow.frames(image), _DEEP_MODES.get(data[_COLOUR_TYPE_AT])
-    if data[_DEPTH_AT] != 16 or mode is None or frames.total > 1:
+    frames, mode = pillow.frames(image), _MODES.get(data[_COLOUR_TYPE_AT])
+    deep = data[_DEPTH_AT] == 16
+    if mode is None or frames.total > 1 or (not deep and (mode != "RGB" or image.has_transparency_data)):
         return frames
 
     def read(_: int, colour: bool) -> Bytes:
-        pixels = _deep_pixels(b"".join(chunks), image.size, mode, data[_INTERLACE_AT])
+        compressed, interlace = b"".join(chunks), data[_INTERLACE_AT]
+        if deep:
+            pixels = _deep_pixels(compressed, image.size, mode, interlace)
+        else:
+            pixels = _colour_pixels(compressed, image.size, interlace)
         pixels = spread_grey_and_alpha(pixels, colour) if mode == "LA" else pixels
-        return upright(from_array(pixels, colour), pillow.orientation_of(image))
+        return upright(from_array(pixels, colour), _orientation(image, data, chunks))
 
     return Pictures(1, read)
 
@@ -51,6 +56,24 @@ def checked_pixel_chunks(data: bytes) -> list[memoryview]:
         elif kind == b"IEND" or not kind.isalpha():
             break
     return chunks
+
+
+def _orientation(image: Image.Image, data: bytes, chunks: list[memoryview]) -> object:
+    """Asked for it, a PNG image decodes all its pixels, to reach any metadata after them."""
+    if not data.endswith(chunks[-1], 0, -_CHECKSUM.size - _END_CHUNK_BYTES):
+        return pillow.orientation_of(image)
+    header = Image.Image()
+    header.info = image.info
+    return pillow.orientation_of(header)
+
+
+def _colour_pixels(compressed: bytes, size: tuple[int, int], interlace: int) -> Bytes:
+    """Decodes into an array, which for a photo is a tenth faster than copying the pixels out of Pillow."""
+    pixels = np.zeros((size[1], size[0], 4), np.uint8)
+    shared = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)
+    shared.frombytes(compressed, "zip", "RGB", interlace)
+    # Pillow does not promise to write through to the array. If it did, it filled the fourth channel.
+    return pixels if pixels[-1, -1, 3] else np.asarray(shared)
 
 
 def _deep_pixels(compressed: bytes, size: tuple[int, int], mode: str, interlace: int) -> NDArray[Any]:
