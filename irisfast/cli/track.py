@@ -50,7 +50,7 @@ def track(video: Path, out: Path, plot: Path | None, model: str | None) -> None:
         table = csv.writer(file)
         table.writerow(traces.COLUMNS)
         try:
-            for frame in with_progress(frames, source.length or 0):
+            for frame in with_progress(frames, source.length, "frames"):
                 table.writerows(traces.rows(frame))
                 count += 1
                 for eye in frame.eyes:

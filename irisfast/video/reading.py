@@ -75,11 +75,12 @@ class Video:
             raise self._error("PyAV has no decoder for this video")
         # Otherwise the decoder paints over damage, and a pupil would be measured on its guess.
         stream.codec_context.options = {"err_detect": "crccheck+explode"}
+        stream.codec_context.thread_count = 1  # H.264's slice threads swallow those errors
         self._stream = stream
         self._kind = self._container.format.name.partition(",")[0]
         self._period = 1 / float(stream.average_rate or stream.guessed_rate or 25)  # of a frame, in seconds
         self._damage: str | None = None
-        self._reached = 0.0  # the end of the latest packet of any stream, in seconds
+        self._began = self._reached = 0.0  # the span of all streams' packets, in seconds
         self._packets_read = 0  # of the video
         self.length = stream.frames or round((self._container.duration or 0) / 1e6 / self._period) or None
 
@@ -89,7 +90,7 @@ class Video:
 
         converter, count, turn = VideoReformatter(), 0, None
         with self._open_files:
-            for number, time, frame in self._decoded():
+            for number, time, frame in self._numbered():
                 turn = turn or _display_matrix(frame)
                 pixels = converter.reformat(frame, format=_array_format(frame)).to_ndarray()
                 yield Picture(number, time, _upright(as_grey(pixels), *turn))
@@ -122,50 +123,64 @@ class Video:
         self._open_files.callback(container.close)
         return container
 
-    def _decoded(self) -> Iterator[tuple[int, float, "VideoFrame"]]:
+    def _numbered(self) -> Iterator[tuple[int, float, "VideoFrame"]]:
         """The sound frames, with their places in the file and their times."""
-        number, spoilt = 0, False
-        # AVI stamps packets in their stored order, which is not the order of the frames if some are B-frames.
+        number, time, unit = -1, 0.0, self._stream.time_base
+        for stamp, frame, after_damage in self._decoded():
+            before = time
+            time = (number + 1) * self._period if stamp is None or not unit else float(stamp * unit)
+            # Damage may hide how many frames it took, but the clock tells.
+            number += max(round((time - before) / self._period) + (number < 0), 1) if after_damage else 1
+            yield number, time, frame
+
+    def _decoded(self) -> Iterator[tuple[int | None, "VideoFrame", bool]]:
+        """The sound frames, each with its timestamp and whether it is the first after some were left out."""
+        from av.video.frame import PictureType
+
+        spoilt = after_damage = False
+        # AVI stamps packets in their stored order, which B-frames make differ from the order shown.
         stamps: deque[int | None] = deque(maxlen=_MOST_HELD_BACK)
-        for place, packet in enumerate(itertools.chain(self._packets(), [None])):
+        # A B-frame is made from the next frame too, so it waits until that one proves sound.
+        waiting: list[tuple[int | None, VideoFrame]] = []
+        for packet in itertools.chain(self._packets(), [None]):
+            if spoilt and (packet is None or not packet.is_keyframe):
+                continue
+            stamps.append(None if packet is None else packet.dts)
+            frames, spoilt = self._decode(packet)
+            for frame in frames:
+                if frame.is_corrupt:
+                    self._note_damage("a frame cannot be decoded whole")
+                    spoilt = True
+                    break
+                waiting.append((stamps.popleft() if self._kind == "avi" and stamps else frame.pts, frame))
+                if frame.pict_type != PictureType.B or len(waiting) == _MOST_HELD_BACK:
+                    for stamp, sound in waiting:
+                        yield stamp, sound, after_damage
+                        after_damage = False
+                    waiting.clear()
             if spoilt:
-                if packet is None or not packet.is_keyframe:
-                    continue
                 self._stream.codec_context.flush_buffers()
                 stamps.clear()
-                number = place
-            stamps.append(due := None if packet is None else packet.dts)
-            frames = self._decode(packet)
-            if spoilt := frames is None:
-                # The decoder holds back a few frames. Those from before the damage are sound.
-                held = self._decode(None) or []
-                frames = [f for f in held if due is not None and f.pts is not None and f.pts < due]
-            for frame in frames or []:
-                stamp = stamps.popleft() if self._kind == "avi" and stamps else frame.pts
-                unit = self._stream.time_base
-                yield (
-                    number,
-                    float(stamp * unit) if stamp is not None and unit else number * self._period,
-                    frame,
-                )
-                number += 1
+                waiting.clear()
+                after_damage = True
+        for stamp, sound in waiting:
+            yield stamp, sound, False
 
-    def _decode(self, packet: "Packet[Any] | None") -> "list[VideoFrame] | None":
-        """The frames that a packet completes, or None if it is damaged. No packet drains the decoder."""
+    def _decode(self, packet: "Packet[Any] | None") -> "tuple[list[VideoFrame], bool]":
+        """The frames that a packet completes, and whether it is damaged. No packet drains the decoder."""
         from av import FFmpegError
 
         if packet is not None and packet.is_corrupt:
             self._note_damage("a frame is incomplete")
-            return None
-        try:
-            frames = self._stream.codec_context.decode(packet)
-        except FFmpegError as error:
-            self._note_damage(error.strerror)
-            return None
-        if any(frame.is_corrupt for frame in frames):
-            self._note_damage("a frame cannot be decoded whole")
-            return None
-        return frames
+        else:
+            try:
+                return self._stream.codec_context.decode(packet), False
+            except FFmpegError as error:
+                self._note_damage(error.strerror)
+        if packet is None or (due := packet.dts) is None:
+            return [], True
+        # The decoder holds back a few frames. Those from before the damage are sound.
+        return [f for f in self._decode(None)[0] if f.pts is not None and f.pts < due], True
 
     def _packets(self) -> Iterator["Packet[Any]"]:
         """The video's packets. Those of the sound count towards the file's length."""
@@ -176,7 +191,8 @@ class Video:
                 start = packet.dts if packet.pts is None else packet.pts
                 if start is not None and packet.time_base:
                     length = float((packet.duration or 0) * packet.time_base) or self._period
-                    self._reached = max(self._reached, float(start * packet.time_base) + length)
+                    time = float(start * packet.time_base)
+                    self._began, self._reached = min(self._began, time), max(self._reached, time + length)
                 if packet.size and packet.stream.index == self._stream.index:
                     self._packets_read += 1
                     yield packet
@@ -195,7 +211,8 @@ class Video:
             stated = (self._container.duration or 0) / 1e6
         else:
             return None  # FFmpeg only estimates the length of the others
-        return stated if stated > self._reached + 1.5 * self._period else None
+        # Sound may begin before 0, and that counts in the length.
+        return stated if stated > self._reached - self._began + 1.5 * self._period else None
 
     def _note_damage(self, cause: str | None) -> None:
         self._damage = self._damage or f"damaged or cut off at {self._reached:.2f} s ({cause})"
