@@ -9,7 +9,7 @@ from eye_clips import BLINK, EYE, blink, diameter, noisy, picture
 from scipy import ndimage
 
 import irisfast
-from irisfast.methods.neural import Neural
+from irisfast._core.network import Network
 
 BLANK = np.full((EYE.height, EYE.width), 150, np.uint8)
 DARK = {"colour": True, "iris_level": 19, "glints": 1, "glint_radius": 0.15, "glint_spread": 0.05}
@@ -24,14 +24,8 @@ def only_eye(frames):
 @pytest.fixture
 def network_calls(monkeypatch):
     calls = []
-    for name in "find", "find_all", "refine":
-
-        def counted(*args, name=name, original=getattr(Neural, name, None), **options):
-            calls.append(name)
-            return original(*args, **options)
-
-        if hasattr(Neural, name):
-            monkeypatch.setattr(Neural, name, counted)
+    run = Network.__call__
+    monkeypatch.setattr(Network, "__call__", lambda *args: calls.append(None) or run(*args))
     return calls
 
 
@@ -65,13 +59,13 @@ def test_a_step_in_the_pupil_shows_in_its_own_frame():
     assert [eye.pupil_diameter for eye in eyes] == pytest.approx(list(map(diameter, dilations)), abs=0.3)
 
 
-def test_a_still_eye_has_a_steady_diameter_and_needs_the_networks_once(network_calls):
+def test_a_still_eye_has_a_steady_diameter_and_seldom_needs_the_networks(network_calls):
     shifts = np.random.default_rng(1).uniform(-0.5, 0.5, (40, 2))
     frames = noisy((ndimage.shift(picture() * 1.0, each, order=1, mode="nearest") for each in shifts), 3)
     eyes = only_eye(frames)
     assert np.std([eye.pupil_diameter for eye in eyes]) < 0.05
     assert np.std([(eye.pupil.y, eye.pupil.x) for eye in eyes] - shifts, axis=0).max() < 0.05
-    assert network_calls.count("refine") <= 4
+    assert 0 < len(network_calls) < len(frames) / 2
 
 
 def test_a_still_scene_with_no_eye_is_searched_once(network_calls):

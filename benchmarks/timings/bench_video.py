@@ -17,7 +17,7 @@ from benchmarks.timings.inputs import eyes, target
 from irisfast.synthetic import Scene, render
 from irisfast.video import Video
 
-SURE = 0.66  # the confidence above which PuReST's authors trust it
+SURE = 0.66  # the confidence from which PuReST's pupils are compared with ours
 FRAMES = 120
 
 

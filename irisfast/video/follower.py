@@ -22,7 +22,8 @@ from irisfast.video.results import Eye
 
 # Changes in a glimpse. The second is about what a lid makes by moving a twentieth of the iris's height.
 _STIRRED, _CHANGED, _TRANSFORMED = 0.1, 0.25, 0.8
-_SAME_FACE = 0.5  # the least likeness of the surroundings in a blink
+# The least likeness of the surroundings for a blink to begin, and for one to go on.
+_SAME_FACE, _STILL_A_FACE = 0.7, 0.4
 _HOPELESS = -3  # log odds of an open eye that no edge could outweigh
 _SUDDEN = 0.08  # a change in diameter that no pupil makes between two frames
 _WHOLE_DOUBTS, _PARTIAL_DOUBTS = 3, 30  # frames after which such a change is believed
@@ -41,6 +42,15 @@ class Follower:
         frames_open: In how many frames the eye has been open.
         frames_away: For how many frames it has not been open.
     """
+
+    iris: Ellipse
+    _reference: Reference
+    _outlines: Outlines  # from the segmenter's latest look at the open eye
+    _openness: float  # likewise
+    _glimpse: Glimpse  # of the frame that the segmenter last ran on
+    _checked: Glimpse  # of the frame of a blink that the locator last ran on
+    _surroundings: Surroundings
+    _velocity: tuple[float, float]  # of the iris, in pixels a frame
 
     def __init__(self, number: int, method: Neural, model: Model, grey: Bytes, outlines: Outlines) -> None:
         self._method, self._model = method, model
@@ -89,22 +99,13 @@ class Follower:
         `followed` is the pupil, if it has been followed into this frame already.
         """
         seen = self._method.refine(grey, self._model, place)
-        if (outlines := seen.outlines) and seen.open_odds > _HOPELESS:
-            reference, evidence = self._reference, place.odds + seen.open_odds
-            pupil = measure(grey, outlines, reference.pupil, followed)
-            view = Reference.of(grey, outlines, pupil)
-            if pupil and reference.is_lowered(view) and self._is_cut(pupil):
-                pupil, view = None, replace(view, pupil=None)
-            if not pupil and _hides_pupil(outlines):
-                if evidence > 0:
-                    self._report_blink(grey, view.openness)
-                    self._glimpse = self._checked
-                    return True
-            elif reference.admits(view, evidence):
-                if reference.gives_way_to(view, evidence):
-                    self._reference = view
-                self._adopt(grey, outlines, view)
-                return True
+        evidence = place.odds + seen.open_odds
+        if (
+            seen.outlines
+            and seen.open_odds > _HOPELESS
+            and self._take_up(grey, seen.outlines, evidence, followed)
+        ):
+            return True
         self._glimpse = Glimpse.of(grey, self.iris)
         if seen.closed_odds > 0 > seen.open_odds and overlap(place.circle, self.iris):
             self._surroundings = Surroundings(grey, self.iris)
@@ -161,6 +162,29 @@ class Follower:
                 return Place(circle, place.odds)
         return None
 
+    def _take_up(self, grey: Bytes, outlines: Outlines, evidence: float, followed: Pupil | None) -> bool:
+        """Reports the eye as these outlines have it, unless they disagree with what is known of it."""
+        reference, whole_pupil = self._reference, outlines.pupil
+        view = Reference.of(grey, outlines, measure(grey, outlines, reference.pupil, followed))
+        if reference.is_lowered(view):
+            # The segmenter shrinks what the lids have narrowed, so take the sizes from before.
+            whole_pupil = reference.pupil.ellipse if reference.pupil else whole_pupil
+            view = replace(view, openness=min(view.openness, view.gap / (2 * reference.iris.extents[1])))
+            if view.pupil and self._is_cut(view.pupil):
+                view = replace(view, pupil=None)
+        if view.pupil is None and _hides_pupil(outlines, whole_pupil):
+            if evidence <= 0:
+                return False
+            self._report_blink(grey, view.openness)
+            self._glimpse, self._surroundings = self._checked, Surroundings(grey, self.iris)
+            return True
+        if not reference.admits(view, evidence):
+            return False
+        if reference.gives_way_to(view, evidence):
+            self._reference = view
+        self._adopt(grey, outlines, view)
+        return True
+
     def _is_cut(self, pupil: Pupil) -> bool:
         """Whether a pupil under lowered lids has changed so suddenly that the lids must be the cause."""
         if self._pupil is None:
@@ -177,7 +201,7 @@ class Follower:
         self._velocity = 0.0, 0.0
         self._reference = Reference.of(grey, outlines, pupil)
         self._adopt(grey, outlines, self._reference)
-        if not pupil and _hides_pupil(outlines):
+        if not pupil and _hides_pupil(outlines, outlines.pupil):
             self._report_blink(grey, self._openness)
 
     def _adopt(self, grey: Bytes, outlines: Outlines, view: Reference) -> None:
@@ -199,7 +223,8 @@ class Follower:
         """No iris shows. It is a blink if the face is still there, and the eye was not leaving the frame."""
         x, y = self.iris.x + self._velocity[0], self.iris.y + self._velocity[1]
         room = min(x, y, grey.shape[1] - 1 - x, len(grey) - 1 - y)
-        if room > _FRAME_MARGIN * self.iris.radius and self._surroundings.likeness(grey) > _SAME_FACE:
+        least = _STILL_A_FACE if self.eye.state == "blink" else _SAME_FACE
+        if room > _FRAME_MARGIN * self.iris.radius and self._surroundings.likeness(grey) > least:
             self._report_blink(grey, 0.0)
         else:
             self.lose()
@@ -210,8 +235,12 @@ def overlap(a: Ellipse, b: Ellipse) -> bool:
     return math.hypot(a.x - b.x, a.y - b.y) < a.radius + b.radius
 
 
-def _hides_pupil(outlines: Outlines) -> bool:
-    return share_between(outlines.eyelids, outlines.pupil) < 0.5
+def _hides_pupil(outlines: Outlines, whole: Ellipse) -> bool:
+    """Whether the lids leave less than half the height of the `whole` pupil."""
+    mapped = outlines.pupil
+    return share_between(outlines.eyelids, mapped) * mapped.extents[1] < 0.5 * max(
+        whole.extents[1], mapped.extents[1]
+    )
 
 
 def _moved(e: Ellipse, dx: float, dy: float) -> Ellipse:

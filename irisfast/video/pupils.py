@@ -11,6 +11,7 @@ from irisfast.stages.networks import Outlines
 # This share of the outline must lie on an edge of this many grey levels.
 _LEAST_SHOWN, _LEAST_CONTRAST = 0.5, 3
 _WHOLE = 0.8
+_LEEWAY = 1.4
 _SMALLEST = 2  # radius in pixels
 _WIDEST = 0.92  # of the iris; a wider outline is the limbus
 
@@ -61,7 +62,9 @@ def follow(grey: Bytes, expected: Outlines, style: Style) -> Pupil | None:
     ellipse, shown, contrast = found
     is_clear = shown >= _LEAST_SHOWN and contrast >= _LEAST_CONTRAST
     fits = _SMALLEST <= ellipse.radius <= _WIDEST * iris.radius
-    return Pupil(ellipse, shown, contrast, style) if is_clear and fits else None
+    # Half an outline of quite another size than expected is more likely the rim of a reflection.
+    is_expected = shown >= _WHOLE or 1 / _LEEWAY < ellipse.radius / guess.radius < _LEEWAY
+    return Pupil(ellipse, shown, contrast, style) if is_clear and fits and is_expected else None
 
 
 def measure(

@@ -193,7 +193,7 @@ class Video:
                     length = float((packet.duration or 0) * packet.time_base) or self._period
                     time = float(start * packet.time_base)
                     self._began, self._reached = min(self._began, time), max(self._reached, time + length)
-                if packet.size and packet.stream.index == self._stream.index:
+                if packet.size and packet.stream_index == self._stream.index:
                     self._packets_read += 1
                     yield packet
         except FFmpegError as error:

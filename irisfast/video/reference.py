@@ -25,18 +25,15 @@ class Reference:
     iris: Ellipse
     pupil: Pupil | None  # None for an eye whose pupil does not show, such as a dark one in daylight
     openness: float
+    gap: float  # the height of iris between the lids, in pixels
     glimpse: Glimpse
 
     @classmethod
     def of(cls, grey: Bytes, outlines: Outlines, pupil: Pupil | None) -> "Reference":
         """The eye as it is in this frame."""
         iris = outlines.iris
-        return cls(iris, pupil, share_between(outlines.eyelids, iris), Glimpse.of(grey, iris))
-
-    @property
-    def gap(self) -> float:
-        """The height of iris between the lids, in pixels."""
-        return 2 * self.openness * self.iris.extents[1]
+        openness = share_between(outlines.eyelids, iris)
+        return cls(iris, pupil, openness, 2 * openness * iris.extents[1], Glimpse.of(grey, iris))
 
     def admits(self, view: "Reference", evidence: float) -> bool:
         """Whether a sighting with these log odds is this eye, open."""

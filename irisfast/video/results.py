@@ -15,7 +15,7 @@ class Eye:
     Attributes:
         id: A number from 0 that stays with the eye through blinks and lost frames.
         state: "open"; "blink" while the lids hide most of the pupil, however long that lasts; or
-            "lost" while the eye is out of the picture or covered.
+            "lost" while the eye is out of the picture, or the picture shows something else.
         pupil: The pupil's whole outline, or None unless the eye is open. Where `pupil_diameter` is
             None, it is only the network's estimate.
         iris: The limbus, or None unless the eye is open.

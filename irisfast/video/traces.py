@@ -21,9 +21,7 @@ COLUMNS = (
 def rows(frame: Frame) -> Iterator[list[object]]:
     """The values of `COLUMNS` for each eye of a frame. What is unknown is None."""
     for eye in frame.eyes:
-        outlines = (
-            outline and getattr(outline, name) for outline in (eye.pupil, eye.iris) for name in _ELLIPSE
-        )
+        outlines = (getattr(outline, name, None) for outline in (eye.pupil, eye.iris) for name in _ELLIPSE)
         numbers = (_rounded(value, 3) for value in (eye.openness, eye.pupil_diameter, *outlines))
         yield [frame.index, _rounded(frame.time, 6), eye.id, eye.state, *numbers]
 
@@ -86,8 +84,8 @@ def plot(traces: Mapping[int, Trace], path: Path) -> None:
     for number, trace in traces.items():
         (line,) = axes.plot(trace.times, trace.diameters, linewidth=1, label=f"Eye {number}")
         spans = [(start, end - start) for start, end in trace.blinks]
-        shade = {"color": line.get_color(), "alpha": 0.15, "linewidth": 0}
-        axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), **shade)
+        shades = axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform())
+        shades.set(facecolor=line.get_color(), alpha=0.15)
     if len(traces) > 1:
         axes.legend()
     figure.savefig(path, dpi=100)

@@ -37,6 +37,9 @@ class Tracker:
     def __init__(self, method: Neural, model: Model) -> None:
         self._method, self._model = method, model
         self._shape: tuple[int, ...] = ()
+        self._followers: list[Follower] = []
+        self._since_search = 0  # frames
+        self._missing = 0  # eyes that were lost in the frame before
 
     def update(self, grey: Bytes) -> tuple[Eye, ...]:
         """The eyes in the next frame. Nothing keeps a reference to `grey`, which a camera may fill again."""
@@ -60,8 +63,7 @@ class Tracker:
 
     def _start_afresh(self, shape: tuple[int, ...]) -> None:
         self._shape, self._scene, self._ids = shape, Scene(shape), itertools.count()
-        self._followers: list[Follower] = []
-        self._since_search = self._missing = 0
+        self._followers, self._missing = [], 0
 
     def _drop_mistakes(self) -> None:
         """Parts two followers that have met on one eye, and forgets what was never an eye."""
@@ -79,7 +81,8 @@ class Tracker:
         found: list[_Found] = []
 
         def is_taken(iris: Ellipse) -> bool:
-            return any(overlap(iris, each.iris) for each in (*self._in_state("open"), *found))
+            taken = [f.iris for f in self._in_state("open")] + [each.iris for each in found]
+            return any(overlap(iris, other) for other in taken)
 
         for place in getattr(self._method, "find_all", self._method.find)(grey, self._model):
             if is_taken(place.circle):
