@@ -1,6 +1,7 @@
 """`track` on sequences of images."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import ndimage
 
 import irisfast
 from irisfast._core.network import Network
+from irisfast.methods.neural import Neural
 
 BLANK = np.full((EYE.height, EYE.width), 150, np.uint8)
 DARK = {"colour": True, "iris_level": 19, "glints": 1, "glint_radius": 0.15, "glint_spread": 0.05}
@@ -163,3 +165,17 @@ def test_a_real_headset_clip(eyes):
     assert np.isfinite(diameters[states == "shut"]).mean() <= 0.005
     assert np.array([eye.state == "blink" for eye in seen])[states == "shut"].mean() >= 0.98
     assert (abs(np.diff(np.log(diameters))) > 0.1).sum() <= 3
+
+
+def test_a_pupil_in_plain_view_is_measured_even_if_the_segmenter_calls_the_eye_shut(monkeypatch):
+    frames = irisfast.track(noisy(picture(closure=closure) for closure in (0, 0.2, 1)))
+    next(frames)
+    refine, refused = Neural.refine, []
+
+    def refuse(*args):
+        refused.append(None)
+        return replace(refine(*args), open_odds=-9, closed_odds=9)
+
+    monkeypatch.setattr(Neural, "refine", refuse)
+    assert next(frames).eyes[0].pupil_diameter == pytest.approx(diameter(), abs=0.3) and refused
+    assert next(frames).eyes[0].state == "blink"

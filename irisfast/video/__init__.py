@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
-from io import BytesIO, IOBase
+from io import BytesIO
 from numbers import Real
 from typing import cast
 
@@ -62,7 +62,7 @@ def _pictures(source: object, fps: float | None) -> Iterable[Picture]:
         return source
     if isinstance(source, str | os.PathLike):
         return Video(source)
-    if isinstance(source, IOBase):
+    if hasattr(source, "read") and hasattr(source, "seek"):
         return Video(cast("VideoFile", source))
     if isinstance(source, np.ndarray) and (source.ndim < 3 or (source.ndim == 3 and source.shape[2] <= 4)):
         raise ArgumentError(

@@ -131,7 +131,12 @@ class Follower:
             # The eye may have jumped. The locator costs a tenth of a look in the wrong place.
             is_followed = pupil and change < _TRANSFORMED
             place = None if is_followed else self._find_nearby(grey, others)
-            if not (place and self.look(grey, place)) and not self.look(grey, Place(iris, 0), pupil):
+            if (place and self.look(grey, place)) or self.look(grey, Place(iris, 0), pupil):
+                return
+            if pupil and last and change < _TRANSFORMED and pupil.is_plainly(last):
+                self._glimpse = Glimpse.of(grey, iris)
+                self._report_open(iris, pupil.ellipse, pupil)
+            else:
                 self._blink_or_lose(grey)
 
     def _await_opening(self, grey: Bytes, others: Sequence[Ellipse]) -> None:

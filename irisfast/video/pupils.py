@@ -10,8 +10,8 @@ from irisfast.stages.networks import Outlines
 
 # This share of the outline must lie on an edge of this many grey levels.
 _LEAST_SHOWN, _LEAST_CONTRAST = 0.5, 3
-_WHOLE = 0.8
-_LEEWAY = 1.4
+_WHOLE, _FLAWLESS = 0.8, 0.9
+_LEEWAY = 1.4  # between the expected radius and that of a partly hidden pupil
 _SMALLEST = 2  # radius in pixels
 _WIDEST = 0.92  # of the iris; a wider outline is the limbus
 
@@ -41,6 +41,11 @@ class Pupil(NamedTuple):
     def is_whole(self) -> bool:
         """Whether no more is hidden than a glint or a few lashes would hide."""
         return self.shown >= _WHOLE
+
+    def is_plainly(self, known: "Pupil") -> bool:
+        """Whether this is beyond doubt the `known` pupil, in full view, whatever the networks may say."""
+        is_alike = self.contrast > known.contrast / 2 and 1 / 1.25 < self.diameter / known.diameter < 1.25
+        return self.shown >= _FLAWLESS and is_alike
 
     def continues(self, last: "Pupil") -> bool:
         """Whether this is much as it was a frame ago. If not, a lid may have reached it."""
@@ -94,7 +99,7 @@ def measure(
                 pupil = soft
         if pupil and (not bright or usual.bright or _is_no_glint(pupil, mapped)):
             return pupil
-    return None
+    return followed if followed and known and followed.is_plainly(known) else None
 
 
 def _is_no_glint(pupil: Pupil, mapped: Outlines) -> bool:

@@ -88,6 +88,8 @@ class Video:
         """Yields each sound frame, and then raises ImageError if there were others."""
         from av.video.reformatter import VideoReformatter
 
+        if self._packets_read:
+            raise self._error("already read; open it again")
         converter, count, turn = VideoReformatter(), 0, None
         with self._open_files:
             for number, time, frame in self._numbered():

@@ -40,7 +40,7 @@ class Reference:
         # Major axes, which a turn of the eye does not shorten.
         scale = max(view.iris.rx, view.iris.ry) / max(self.iris.rx, self.iris.ry)
         difference, pupil = self.glimpse.difference(view.glimpse), view.pupil
-        if difference < _SAME:
+        if difference < _SAME or (pupil and self.pupil and pupil.is_plainly(self.pupil)):
             return True
         if scale < 1 / _SIZE_LEEWAY:
             return evidence >= 2 * SURE
