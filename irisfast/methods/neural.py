@@ -12,8 +12,9 @@ from irisfast.errors import IrisNotFoundError
 from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.results import Segmentation
-from irisfast.stages.networks import RAYS, Place, Sighting, locate, look, networks
+from irisfast.stages.networks import RAYS, Sighting, look, networks
 from irisfast.stages.parameters import number, switch, whole
+from irisfast.stages.places import Place, locate
 
 # Log odds. Below these, the segmenter could not make up the difference.
 _HOPELESS_PLACE, _HOPELESS_SIGHTING = -3, -2

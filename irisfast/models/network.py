@@ -19,6 +19,7 @@ INPUT_UNIT = 1 / 32
 # The locator sees the whole frame at about this size, and reports on square cells of it.
 FRAME_SHAPE = (96, 128)
 CELL = 8
+FRAME_MULTIPLE = 2 * CELL  # of a frame's sides
 
 # The segmenter is trained on a square of this side, that reaches this many iris radii from the centre.
 # A model stores both, so they can change.

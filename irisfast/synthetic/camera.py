@@ -33,7 +33,7 @@ def light(canvas: Field, scene: Scene, layout: Layout, rng: np.random.Generator)
 def expose(canvas: Field, scene: Scene, rng: np.random.Generator) -> Bytes:
     """Haze, colour cast, blur and sensor noise. Returns HxWxC."""
     canvas = canvas * (1 - scene.haze) + HAZE_LEVEL * scene.haze
-    canvas *= pigment(1, scene.light_tint, scene.colour)
+    canvas *= pigment(scene.exposure, scene.light_tint, scene.colour)
     planes = _quantise(canvas)
     if scene.blur > 0:
         lens = ImageFilter.GaussianBlur(scene.blur)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from irisfast.arrays import Mask
-from irisfast.synthetic.fields import Field, blend, bump, pigment, soft_step, step
+from irisfast.synthetic.fields import Field, blend, bump, pigment, smooth_noise, soft_step, step
 from irisfast.synthetic.iris_pattern import iris_pattern
 from irisfast.synthetic.layout import Layout
 from irisfast.synthetic.scene import Scene
@@ -11,8 +11,8 @@ from irisfast.synthetic.strokes import Strokes
 
 SCLERA_TINT = (1.04, 0.98, 0.96)
 BLOOD_TINT = (1.15, 0.62, 0.6)
-PUPIL_TINT = (0.95, 1.0, 1.1)
 VEINS = 36
+DETAIL_STREAM = 6  # of the scene's seed; the renderer has those before it
 
 
 def paint_eyeball(
@@ -29,6 +29,11 @@ def paint_eyeball(
     to_limbus = 1 - np.sqrt(p * p + q * q)
     in_limbus[rows, columns], in_pupil[rows, columns] = to_limbus > 0, from_pupil < 0
 
+    detail = np.random.default_rng([scene.seed, DETAIL_STREAM])
+    if scene.pupil_wobble:
+        from_pupil = from_pupil + 0.5 * scene.pupil_wobble * smooth_noise(
+            detail, u.shape, 0.2 * layout.radius
+        )
     pattern = iris_pattern(scene)
     outwards = np.clip(from_pupil / np.maximum(from_pupil + to_limbus, 1e-3), 0, 1)
     ring = np.rint(outwards * (pattern.shape[0] - 1)).astype(np.intp)
@@ -38,9 +43,21 @@ def paint_eyeball(
         pattern[ring, spoke % pattern.shape[1]] * side_light
     )
     pixel = 1 / layout.radius
-    blend(iris, pigment(scene.pupil_level, PUPIL_TINT, scene.colour), step(-from_pupil, 1.2 * pixel))
+    pupil = pigment(scene.pupil_level, scene.pupil_tint, scene.colour)
+    if scene.pupil_clouds:
+        clouds = smooth_noise(detail, u.shape, detail.uniform(0.1, 0.5) * layout.radius)
+        pupil = pupil * (
+            1 + scene.pupil_clouds * (0.15 * clouds - detail.uniform(-0.1, 0.4) * (u * u + v * v))
+        )
+    blend(iris, pupil, step(-from_pupil, 1.2 * pixel))
+    if scene.veil:
+        room = smooth_noise(detail, u.shape, detail.uniform(0.25, 0.9) * layout.radius) + y
+        iris += scene.veil * scene.skin_level * soft_step(room - detail.uniform(0, 1), detail.uniform(0.5, 3))
     blend(canvas[:, rows, columns], iris, soft_step(to_limbus, scene.limbus_softness + pixel))
 
+    if scene.relief:
+        canvas *= np.exp(0.06 * scene.relief * smooth_noise(detail, layout.shape, 0.7 * layout.radius))
+        canvas *= np.exp(scene.relief * detail.normal(0, 0.12) * np.tanh(layout.x / 2))
     off_centre = np.minimum(np.square(layout.along + rng.normal(0, 0.15)), 1)
     canvas *= 1 - rng.uniform(0.1, 0.45) * off_centre
     # The upper lid shades the eyeball far more than the lower one.

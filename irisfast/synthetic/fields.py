@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageFilter
 
 Field: TypeAlias = NDArray[np.floating[Any]]
 """Single precision, for speed; NumPy's annotations cannot follow that through arithmetic."""
@@ -36,6 +36,12 @@ def defocus(field: Field, grain: float) -> Field:
     """Without detail finer than `grain` pixels."""
     coarse = np.asarray(Image.fromarray(field).reduce(math.ceil(grain)))
     return enlarge(coarse, (field.shape[0], field.shape[1]))
+
+
+def soften(opacity: Field, sigma: float) -> Field:
+    """A Gaussian blur of values from 0 to 1, by `sigma` pixels."""
+    picture = Image.fromarray((255 * opacity + 0.5).astype(np.uint8)).filter(ImageFilter.GaussianBlur(sigma))
+    return np.asarray(picture, np.float32) / np.float32(255)
 
 
 def smooth_noise(rng: np.random.Generator, shape: tuple[int, int], grain: float) -> Field:

@@ -9,7 +9,7 @@ from irisfast.arrays import Bytes, Mask
 from irisfast.results import Segmentation
 from irisfast.synthetic import camera
 from irisfast.synthetic.eyeball import paint_eyeball
-from irisfast.synthetic.fields import blend, bump, defocus, smooth_noise, step
+from irisfast.synthetic.fields import blend, bump, defocus, smooth_noise, soften, step
 from irisfast.synthetic.hair import hair_coverage
 from irisfast.synthetic.layout import Layout
 from irisfast.synthetic.reflections import eye_reflections, lens_glare, paint_frames
@@ -17,6 +17,7 @@ from irisfast.synthetic.scene import Scene
 from irisfast.synthetic.skin import paint_skin
 
 REFLECTION_LEVEL = 290.0  # past white, so that the core of a glint saturates
+BURNT_LEVEL = 250
 # A lash or a reflection spoils a pixel from this opacity on.
 LASH_OPACITY = 0.35
 REFLECTION_OPACITY = 0.3
@@ -61,6 +62,8 @@ def render(scene: Scene | None = None) -> RenderedEye:
         blend(canvas, eyeball, step(-layout.outside, lid_edge))
 
     hair = hair_coverage(scene, layout, hairs)
+    if scene.lash_blur:
+        hair = soften(hair, scene.lash_blur * layout.radius)
     canvas *= 1 - scene.lid_shadow * defocus(hair, 0.05 * layout.radius)
     blend(canvas, scene.hair_level, hair)
     camera.light(canvas, scene, layout, lamps)
@@ -84,6 +87,8 @@ def render(scene: Scene | None = None) -> RenderedEye:
     labels[visible & (sheen >= REFLECTION_OPACITY)] = SPECULAR
     labels[visible & lashes] = EYELASH
     labels[visible & (glare >= REFLECTION_OPACITY)] = SPECULAR
+    if scene.exposure > 1:
+        labels[visible & (pixels.min(-1) >= BURNT_LEVEL)] = SPECULAR
     labels[opening & in_pupil] = PUPIL
     truth = Segmentation(
         pupil=layout.ellipse(layout.pupil),

@@ -26,11 +26,11 @@ def random_scene(rng: np.random.Generator, **overrides: Any) -> Scene:
     return Scene(**settings)
 
 
-def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
-def _sometimes(rng: np.random.Generator, share: float, low: float, high: float) -> float:
+def sometimes(rng: np.random.Generator, share: float, low: float, high: float) -> float:
     return rng.uniform(low, high) if rng.random() < share else 0.0
 
 
@@ -42,7 +42,7 @@ def _tint(rng: np.random.Generator, base: Tint, spread: float) -> Tint:
 def _frame(rng: np.random.Generator, fixed: Settings) -> Settings:
     side = min(fixed["width"], fixed["height"])
     return {
-        "iris_radius": max(side * _log_uniform(rng, 0.1, 0.42), 1),
+        "iris_radius": max(side * log_uniform(rng, 0.1, 0.42), 1),
         "colour": rng.random() < 0.35,
         "gaze": MAX_GAZE * (rng.uniform(0.3, 1) if rng.random() < 0.4 else rng.uniform(0, 0.3)),
         "glasses": rng.random() < 0.15,
@@ -82,7 +82,7 @@ def _lids(rng: np.random.Generator, fixed: Settings) -> Settings:
         "nose_side": 1 if rng.random() < 0.5 else -1,
         "lid_shadow": rng.triangular(0, 0.2, 0.72),
         "lid_line": rng.uniform(0.1, 1),
-        "lid_line_width": _log_uniform(rng, 0.035, 0.18),
+        "lid_line_width": log_uniform(rng, 0.035, 0.18),
         "crease": rng.triangular(0, 0.3, 0.75),
         "crease_height": rng.uniform(0.2, 0.8),
     }
@@ -92,11 +92,11 @@ def _hair(rng: np.random.Generator, _fixed: Settings) -> Settings:
     return {
         "lashes": int(rng.integers(30, 200)),
         "lash_length": rng.uniform(0.25, 0.85),
-        "lash_width": _log_uniform(rng, 0.01, 0.03),
+        "lash_width": log_uniform(rng, 0.01, 0.03),
         "lash_droop": rng.uniform(0, 0.35) if rng.random() < 0.55 else rng.uniform(0.35, 0.95),
         "brow": rng.uniform(0.1, 1.2),
         "brow_height": rng.uniform(1.2, 2.6),
-        "stray_hairs": int(_sometimes(rng, 0.12, 1, 25)),
+        "stray_hairs": int(sometimes(rng, 0.12, 1, 25)),
     }
 
 
@@ -104,7 +104,7 @@ def _surfaces(rng: np.random.Generator, fixed: Settings) -> Settings:
     sclera = rng.uniform(130, 245) if rng.random() < 0.7 else rng.uniform(55, 130)
     if fixed["colour"]:
         # Melanin is dark in visible light, where many pupils can hardly be told from the iris.
-        iris = sclera * _log_uniform(rng, 0.12, 0.62)
+        iris = sclera * log_uniform(rng, 0.12, 0.62)
         pupil = iris * rng.uniform(0.2, 0.88)
         skin = sclera * rng.uniform(0.3, 1.05)
         eye_colour = BROWN if iris < 0.3 * sclera else (BROWN, HAZEL, GREEN, BLUE)[rng.integers(4)]
@@ -121,12 +121,12 @@ def _surfaces(rng: np.random.Generator, fixed: Settings) -> Settings:
         "pupil_level": pupil,
         "skin_level": skin,
         "hair_level": min(iris, skin) * rng.uniform(0.08, 0.55),
-        "iris_texture": _log_uniform(rng, 0.15, 1.2),
-        "crypts": _sometimes(rng, 0.65, 0.1, 1),
+        "iris_texture": log_uniform(rng, 0.15, 1.2),
+        "crypts": sometimes(rng, 0.65, 0.1, 1),
         "collarette": rng.uniform(0, 1),
-        "limbus_softness": _log_uniform(rng, 0.03, 0.12 if fixed["colour"] else 0.22),
+        "limbus_softness": log_uniform(rng, 0.03, 0.12 if fixed["colour"] else 0.22),
         "limbal_ring": rng.uniform(0, 0.5 if fixed["colour"] else 0.25),
-        "veins": _sometimes(rng, 0.7 if fixed["colour"] else 0.2, 0.2, 0.9),
+        "veins": sometimes(rng, 0.7 if fixed["colour"] else 0.2, 0.2, 0.9),
         "skin_texture": rng.uniform(0.1, 1),
         "iris_tint": _tint(rng, eye_colour, 0.06),
         "skin_tint": _tint(rng, Scene.skin_tint, 0.04),
@@ -139,23 +139,23 @@ def _reflections(rng: np.random.Generator, fixed: Settings) -> Settings:
     return {
         "glint_pattern": "ring" if ring else "scattered",
         "glints": int(rng.integers(6, 11) if ring else rng.choice([0, 1, 1, 1, 2, 2, 3, 5])),
-        "glint_radius": _log_uniform(rng, 0.02, 0.05 if ring else 0.12),
+        "glint_radius": log_uniform(rng, 0.02, 0.05 if ring else 0.12),
         "glint_spread": rng.uniform(0.15, 0.6 if ring else 0.75),
-        "wetness": _sometimes(rng, 0.6, 0.1, 1),
-        "corneal_reflection": _sometimes(rng, 0.6 if fixed["colour"] else 0.08, 0.1, 0.85),
-        "glare": _sometimes(rng, 0.8, 0.3, 1) if fixed["glasses"] else 0.0,
+        "wetness": sometimes(rng, 0.6, 0.1, 1),
+        "corneal_reflection": sometimes(rng, 0.6 if fixed["colour"] else 0.08, 0.1, 0.85),
+        "glare": sometimes(rng, 0.8, 0.3, 1) if fixed["glasses"] else 0.0,
     }
 
 
 def _camera(rng: np.random.Generator, fixed: Settings) -> Settings:
-    defocus = _sometimes(rng, 0.3, 0.005, 0.04) * fixed["iris_radius"]
+    defocus = sometimes(rng, 0.3, 0.005, 0.04) * fixed["iris_radius"]
     dim = min(fixed["sclera_level"] / 150, 1)
     return {
         "uneven_light": rng.triangular(0, 0.15, 0.9),
         "face_edge": rng.random() < 0.2,
-        "haze": _sometimes(rng, 0.2, 0.05, 0.6),
+        "haze": sometimes(rng, 0.2, 0.05, 0.6),
         "blur": rng.uniform(0.3, 0.9) + defocus,
-        "noise": _log_uniform(rng, 0.7, 8) * dim,
+        "noise": log_uniform(rng, 0.7, 8) * dim,
         "jpeg_quality": int(rng.integers(25, 90)) if rng.random() < 0.25 else None,
         "painted": not fixed["colour"] and rng.random() < 0.08,
     }

@@ -29,6 +29,8 @@ class Scene:
     pupil_offset: tuple[float, float] = (0.0, 0.0)
     pupil_aspect: float = 1.0
     """Height over width, seen from the front."""
+    pupil_wobble: float = 0.0
+    """How far the pupil's edge strays from its ellipse."""
     iris_aspect: float = 1.0
     gaze: float = 0.0
     """Angle between the line of sight and the camera's axis."""
@@ -51,6 +53,8 @@ class Scene:
     lid_line: float = 0.45
     """Darkness of the roots of the upper lashes; make-up from about 0.8."""
     lid_line_width: float = 0.07
+    lid_margin: float = 0.0
+    """How plainly the moist inner rim of the lids shows."""
     crease: float = 0.3
     crease_height: float = 0.5
 
@@ -61,6 +65,8 @@ class Scene:
     lash_width: float = 0.014
     lash_droop: float = 0.1
     """0 curls the upper lashes away from the eye, 1 hangs them in front of it."""
+    lash_blur: float = 0.0
+    """The lashes lie in front of the focus."""
     brow: float = 0.5
     brow_height: float = 1.9
     """Above the upper lid."""
@@ -73,15 +79,21 @@ class Scene:
     skin_level: float = 165.0
     hair_level: float = 25.0
     iris_texture: float = 0.5
+    iris_blotches: float = 0.0
+    pupil_clouds: float = 0.0
+    """Uneven light within the pupil, as from a cataract."""
     crypts: float = 0.5
     collarette: float = 0.5
     limbus_softness: float = 0.05
     limbal_ring: float = 0.1
     veins: float = 0.1
     skin_texture: float = 0.3
+    relief: float = 0.0
+    """Light and shade from the shape of the face and the eyeball."""
     colour: bool = False
     """RGB in visible light, with each surface's level multiplied by its tint."""
     iris_tint: Tint = (1.3, 0.85, 0.55)
+    pupil_tint: Tint = (0.95, 1.0, 1.1)
     skin_tint: Tint = (1.25, 0.92, 0.78)
     light_tint: Tint = (1.0, 1.0, 1.0)
 
@@ -94,6 +106,8 @@ class Scene:
     """Sparkle along the lower lid and on the skin."""
     corneal_reflection: float = 0.0
     """Windows and screens mirrored in the cornea."""
+    veil: float = 0.0
+    """The room, dimly mirrored all over the cornea. It leaves the iris usable."""
     glasses: bool = False
     glare: float = 0.0
     """Big reflections, as from the lenses of glasses."""
@@ -102,6 +116,8 @@ class Scene:
     uneven_light: float = 0.15
     face_edge: bool = False
     """Whether the face ends within the frame, against hair or the room."""
+    exposure: float = 1.0
+    """The gain of the sensor. Iris that it burns out counts as a reflection."""
     haze: float = 0.0
     """Share of the contrast lost to stray light."""
     blur: float = 0.7

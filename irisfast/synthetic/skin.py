@@ -1,13 +1,16 @@
 """The lids and the face around them."""
 
+import math
+
 import numpy as np
 
-from irisfast.synthetic.fields import Field, blend, bump, pigment, smooth_noise, soft_step
+from irisfast.synthetic.fields import Field, blend, bump, enlarge, pigment, smooth_noise, soft_step
 from irisfast.synthetic.hair import LOWER_LID_THICKNESS
 from irisfast.synthetic.layout import Layout
 from irisfast.synthetic.scene import Scene
 
 MAKE_UP = 0.8  # a lid line darker than this is drawn on the lower lid too
+RELIEF_STREAM = 7  # of the scene's seed
 
 
 def paint_skin(scene: Scene, layout: Layout, mottle: Field, pores: Field, rng: np.random.Generator) -> Field:
@@ -15,6 +18,8 @@ def paint_skin(scene: Scene, layout: Layout, mottle: Field, pores: Field, rng: n
     shade *= _upper_folds(scene, layout, mottle, rng)
     shade *= _lower_folds(scene, layout, mottle, rng)
     shade *= 1 + 0.25 * scene.uneven_light * smooth_noise(rng, layout.shape, 1.8 * layout.radius)
+    if scene.relief or scene.lid_margin:
+        shade *= _relief(scene, layout, np.random.default_rng([scene.seed, RELIEF_STREAM]))
     canvas = pigment(scene.skin_level, scene.skin_tint, scene.colour) * shade
 
     # The tear duct draws the inner corner out beyond the lids' curves.
@@ -53,6 +58,29 @@ def _lower_folds(scene: Scene, layout: Layout, mottle: Field, rng: np.random.Gen
     tear_line = rng.uniform(0, 0.3) * bump(layout.below, 0.025)
     relief: Field = margin - lash_line - bag - tear_line + 0.04 * scene.skin_texture * wrinkles
     return 1 + within * relief
+
+
+def _relief(scene: Scene, layout: Layout, rng: np.random.Generator) -> Field:
+    """The bulge of the lids over the eyeball, the hollow by the nose, fine wrinkles, and the lids' rims."""
+    shape, radius = layout.shape, layout.radius
+    light = 0.1 * smooth_noise(rng, shape, 1.4 * radius) + 0.04 * smooth_noise(rng, shape, 0.55 * radius)
+    light += rng.normal(-0.1, 0.2) * bump(layout.along * scene.nose_side - rng.uniform(0.9, 1.4), 0.4)
+    light += rng.normal(0, 0.15) * bump(layout.above - 0.3, 0.45) * bump(layout.along, 0.9)
+    # Skin is creased along the lids, so its grain is longer than it is high.
+    grain = enlarge(
+        rng.standard_normal(
+            (math.ceil(shape[0] / max(0.04 * radius, 1.5)), 2 + int(shape[1] / radius * 3)), np.float32
+        ),
+        shape,
+    )
+    light += rng.uniform(0, 0.035) * grain
+    within = soft_step(1 - np.abs(layout.along), 0.3)
+    width = rng.uniform(0.04, 0.11)
+    rims = rng.normal(0.05, 0.18) * bump(layout.below - width, width) + rng.normal(0, 0.2) * bump(
+        layout.above - width / 2, width / 2
+    )
+    shade: Field = np.exp(scene.relief * light + scene.lid_margin * within * rims)
+    return shade
 
 
 def _lid_lines(scene: Scene, layout: Layout, pores: Field) -> Field:

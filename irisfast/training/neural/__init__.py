@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from irisfast.api import ModelLike, resolve
@@ -12,19 +13,19 @@ from irisfast.datasets import Sample
 from irisfast.errors import ArgumentError
 from irisfast.models import Model
 from irisfast.models.network import StoredLayer, read_layers, store_crop, store_layers
-from irisfast.training.neural.corpus import Mixture, build_corpus, with_false_alarms
+from irisfast.training.neural.corpus import Mixture, Roles, build_corpus, false_alarms
 from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.frames import draw_frame, frame_loss
 from irisfast.training.neural.loop import Task, fit
-from irisfast.training.neural.model_labels import any_lack_masks, with_model_labels
+from irisfast.training.neural.model_labels import lacks_mask, with_model_labels
 from irisfast.training.neural.modules import LOCATOR, SEGMENTER
 
 STEPS, FINE_TUNING_STEPS = 40_000, 2_000
-LOCATOR_SHARE, LABELLER_SHARE = 0.25, 0.1  # of the segmenter's steps
+LOCATOR_SHARE, LABELLER_SHARE = 0.5, 0.1  # of the segmenter's steps
 LONG_RUN = 30_000  # a shorter one goes without a labeller, which would have too few steps to trust
-MOST_RENDERED = 6_000
+MOST_RENDERED = 7_000
 LOCATING = Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32)
-MAPPING = Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=24)
+MAPPING = Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=16)
 LABELLING = replace(MAPPING, name="labeller")
 
 
@@ -36,18 +37,23 @@ def train(
     seed: int = 0,
     start: ModelLike = None,
     coarse: Collection[str] = (),
+    no_eyes: Collection[str] = (),
+    unlabelled: Collection[str] = (),
 ) -> Model:
     """Train on `samples` and write the model to `out`, from scratch or by fine-tuning `start`.
 
-    `coarse` names the sets whose masks stop short of the iris's edge, which is then learnt from the rest.
+    With no samples it trains on rendered eyes alone. `Roles` explains the last three arguments.
     An interrupted run leaves checkpoints beside `out`, and the same call goes on from them.
     """
     first = None if start is None else resolve("neural", start)[1]
     steps = (FINE_TUNING_STEPS if first else STEPS) if steps is None else steps
     if steps < 1 or seed < 0:
         raise ArgumentError("steps must be at least 1, and the seed at least 0")
+    if unlabelled and not first:
+        raise ArgumentError("unlabelled sets need a model to start from, which labels them")
+    roles = Roles(sorted(coarse), sorted(no_eyes), sorted(unlabelled))
     run = hashlib.sha256(
-        repr((list(samples), sorted(coarse), steps, seed, first and first.digest)).encode()
+        repr((list(samples), roles, steps, seed, first and first.digest)).encode()
     ).hexdigest()
     checkpoints = {
         task.name: Path(f"{os.fspath(out)}.{task.name}-checkpoint") for task in (LOCATING, LABELLING, MAPPING)
@@ -57,12 +63,19 @@ def train(
         layers = read_layers(first, task.name) if first else None
         return fit(task, examples, length, seed, layers, checkpoints[task.name], run)
 
-    frames, crops = build_corpus(samples, coarse, min(steps, MOST_RENDERED), seed)
-    locator = fitted(LOCATING, frames, math.ceil(LOCATOR_SHARE * steps))
-    del frames
-    if not first and steps >= LONG_RUN and any_lack_masks(crops):
-        crops = with_model_labels(crops, fitted(LABELLING, crops, math.ceil(LABELLER_SHARE * steps)))
-    segmenter = fitted(MAPPING, with_false_alarms(crops, locator), steps)
+    corpus = build_corpus(samples, roles, first, min(steps, MOST_RENDERED), seed)
+    labeller = read_layers(first, MAPPING.name) if first else None
+    if (
+        not first
+        and steps >= LONG_RUN
+        and any(lacks_mask(each) for _, group in corpus.real for each in group)
+    ):
+        labeller = fitted(LABELLING, corpus.crops([]), math.ceil(LABELLER_SHARE * steps))
+    if labeller:
+        corpus = corpus.relabelled(partial(with_model_labels, layers=labeller))
+    locating = replace(LOCATING, draw=partial(draw_frame, backdrops=corpus.backdrops()))
+    locator = fitted(locating, corpus.frames(), math.ceil(LOCATOR_SHARE * steps))
+    segmenter = fitted(MAPPING, corpus.crops(false_alarms(corpus, locator)), steps)
     arrays = store_layers(LOCATING.name, locator) | store_layers(MAPPING.name, segmenter)
     model = Model("neural", arrays | store_crop(), os.fspath(out))
     model.save(out)

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from PIL import Image
 
 from irisfast.arrays import Floats
 from irisfast.models.network import INPUT_UNIT
@@ -123,8 +124,44 @@ def add_shade(grey: Floats, rng: np.random.Generator, x: float, y: float, radius
     return spoilt
 
 
+def add_shadow(grey: Floats, rng: np.random.Generator) -> None:
+    """Sunlight, in place: the hard shadow of a hat or a nose, or the dapples under a tree."""
+    field = noise(rng, grey.shape, int(rng.integers(3, 6))) + rng.normal(0, 0.5)
+    grey *= 1 - rng.uniform(0.25, 0.8) * (field * rng.uniform(1, 8) + 0.5).clip(0, 1)
+
+
+def add_strands(grey: Floats, rng: np.random.Generator) -> None:
+    """Loose hair across the picture, in place."""
+    rows, columns = (np.arange(side, dtype=np.float32) for side in grey.shape)
+    across = columns + rng.normal(0, 0.5) * rows[:, None] + rng.uniform(0, 5) * noise(rng, grey.shape, 5)
+    comb = noise(rng, (1, 900), 1)[0].take((across * rng.uniform(1, 3)).astype(np.intp), mode="wrap")
+    cover = (comb + noise(rng, grey.shape, 5) - rng.uniform(0.8, 2)).clip(0, 1)
+    grey += rng.uniform(0.4, 0.9) * cover * (rng.random() ** 2 - grey)
+
+
+def _bands(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    """A sensor's stripes, of about unit size: regular or random, along the rows or the columns."""
+    axis = int(chance(rng, 0.25))
+    phase = np.arange(shape[axis]) / (6 * spread_by(rng, 5)) + rng.random()
+    stripes = (np.sin(2 * np.pi * phase) * rng.uniform(1, 4)).clip(-1, 1)
+    if chance(rng, 0.3):
+        stripes = 0.6 * noise(rng, (shape[axis], 1), int(rng.integers(3)))[:, 0]
+    return np.expand_dims(stripes.astype(np.float32), 1 - axis)
+
+
+def _coarsened(grey: Floats, factor: float, blocky: bool) -> Floats:
+    """As if it had been taken with fewer pixels, and enlarged."""
+    picture = Image.fromarray(np.ascontiguousarray(grey, np.float32))
+    small = picture.resize(
+        (round(picture.width / factor), round(picture.height / factor)), Image.Resampling.BOX
+    )
+    return np.asarray(
+        small.resize(picture.size, Image.Resampling.NEAREST if blocky else Image.Resampling.BILINEAR)
+    )
+
+
 def capture(grey: Floats, rng: np.random.Generator, most_blur: int) -> Floats:
-    """Focus and sensor noise, then standardising."""
+    """Focus and sensor noise and resolution, then standardising."""
     if chance(rng, 0.3):
         grey = blurred(grey, int(rng.integers(1, most_blur + 1)))
     elif chance(rng, 0.5):
@@ -132,6 +169,16 @@ def capture(grey: Floats, rng: np.random.Generator, most_blur: int) -> Floats:
     if chance(rng, 0.6):
         strength = _spread(grey - grey.mean()) * 0.05 * spread_by(rng, 5)
         grey = grey + strength * noise(rng, grey.shape, int(rng.choice([0, 0, 1, 1, 2])))
+    if chance(rng, 0.07):
+        grey = grey + _spread(grey - grey.mean()) * rng.uniform(0.05, 0.9) * _bands(rng, grey.shape)
+    if chance(rng, 0.03):  # hot and dead pixels
+        specks = noise(rng, grey.shape, 0)
+        grey = np.where(abs(specks) > rng.uniform(2.3, 3.3), specks > 0, grey).astype(np.float32)
+    if chance(rng, 0.04):  # few grey levels, as in a dark picture
+        level = _spread(grey - grey.mean()) * rng.uniform(0.08, 0.4)
+        grey = np.rint(grey / level) * level
+    if chance(rng, 0.08):
+        grey = _coarsened(grey, rng.uniform(1.2, most_blur**1.4), blocky=chance(rng, 0.2))
     return standardised(grey)
 
 

@@ -14,7 +14,8 @@ from irisfast.shapes import Ellipse, Window
 
 TILE = 240
 TILE_RADIUS = 62  # of the iris on the tile, a little over its size in the segmenter's crop
-LARGEST_FRAME_RADIUS = 64  # the locator never sees a larger iris
+IRIS_ON_TILE = 2 * TILE_RADIUS / TILE  # in the tile's units, which run from -1 to 1
+LARGEST_FRAME_RADIUS, LARGEST_FACE_RADIUS = 64, 20  # the locator has little use for more detail
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +40,19 @@ class Example:
     place: Ellipse  # a circle round the iris in `frame`
     sized: bool  # whether the circle's radius is more than a guess
     fine: Bytes  # 4 x TILE x TILE: grey, lashes, glints, where those two are known
-    outlines: Bytes  # at half the size: pupil, limbus
     openings: Bytes  # at half the size: visible, where that is known, opening, where that is known
-    known: tuple[bool, bool]  # for the outlines
+    pupil: Ellipse | None  # in the tile's units
+    limbus: Ellipse | None
     lids: Doubles | None  # 2 x TILE rows
+    others: tuple[Ellipse, ...] = ()  # circles round the other irises in `frame`
+
+    @property
+    def has_mask(self) -> bool:
+        return bool(self.openings[1, TILE // 4].any())
+
+    @property
+    def rough_limbus(self) -> Ellipse:
+        return self.limbus or circle(0, 0, IRIS_ON_TILE)
 
 
 def ellipse_depth(ellipse: Ellipse, shape: tuple[int, ...]) -> Doubles:
@@ -52,7 +62,12 @@ def ellipse_depth(ellipse: Ellipse, shape: tuple[int, ...]) -> Doubles:
 
 
 def make_example(
-    grey: Bytes, place: Ellipse, truth: Truth, verdict: int = OPEN, sized: bool = True
+    grey: Bytes,
+    place: Ellipse,
+    truth: Truth,
+    verdict: int = OPEN,
+    sized: bool = True,
+    others: tuple[Ellipse, ...] = (),
 ) -> Example:
     """`place` is a circle round the iris, or round the spot that the verdict is about."""
     step = place.rx / TILE_RADIUS
@@ -68,11 +83,7 @@ def make_example(
         )
         return kernels.resample(padded, Window(window.x + 1, window.y + 1, window.step), shape)
 
-    def outline(ellipse: Ellipse | None) -> Bytes:
-        if ellipse is None:
-            return np.zeros(half_shape, np.uint8)
-        depth = ellipse_depth(half.inverse().ellipse_to_input(ellipse), half_shape)
-        return np.asarray(np.rint(255 * (depth + 0.5).clip(0, 1)), np.uint8)
+    on_tile = Window(place.x, place.y, place.rx / IRIS_ON_TILE).inverse().ellipse_to_input
 
     def known(mask: Mask | None, where: Mask | None = None) -> Mask | None:
         return None if mask is None else np.ones_like(mask) if where is None else where
@@ -93,7 +104,7 @@ def make_example(
             np.array([np.interp(columns, np.arange(len(lid)), lid) for lid in truth.lids]) - fine.y
         ) / step
 
-    shrink = max(1, place.rx / LARGEST_FRAME_RADIUS)
+    shrink = max(1, place.rx / (LARGEST_FACE_RADIUS if others else LARGEST_FRAME_RADIUS))
     small = Window((shrink - 1) / 2, (shrink - 1) / 2, shrink)
     return Example(
         verdict=verdict,
@@ -103,10 +114,11 @@ def make_example(
         place=small.inverse().ellipse_to_input(place),
         sized=sized,
         fine=np.stack([kernels.resample(grey, fine, fine_shape), *covers]),
-        outlines=np.stack([outline(truth.pupil), outline(truth.limbus)]),
         openings=np.stack(openings),
-        known=(truth.pupil is not None, truth.limbus is not None),
+        pupil=truth.pupil and on_tile(truth.pupil),
+        limbus=truth.limbus and on_tile(truth.limbus),
         lids=lids,
+        others=tuple(map(small.inverse().ellipse_to_input, others)),
     )
 
 

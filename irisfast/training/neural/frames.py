@@ -1,24 +1,21 @@
 """What the locator learns from: whole frames with the eye at any size, their targets, and its loss."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from irisfast import kernels
 from irisfast._core.network import LOG_RADIUS, OFFSET_X, OFFSET_Y, SCORE
-from irisfast.arrays import Floats
-from irisfast.models.network import CELL, FRAME_SHAPE, NO_EYE
-from irisfast.shapes import Window
-from irisfast.training.neural.cameras import add_glints, capture, chance, noise, retone, spread_by
-from irisfast.training.neural.examples import LARGEST_FRAME_RADIUS, Example
-from irisfast.training.neural.warps import Viewpoint, offsets, sample
+from irisfast.arrays import Bytes, Floats
+from irisfast.models.network import CELL, FRAME_SHAPE
+from irisfast.training.neural.cameras import capture, chance
+from irisfast.training.neural.examples import Example
+from irisfast.training.neural.shots import SMALL_RADIUS, shoot
+from irisfast.training.neural.warps import offsets
 
-ROWS, COLUMNS = FRAME_SHAPE
-SOURCE = 192  # holds the frame however it is turned
-SMALLEST_RADIUS, SMALLEST_PICTURE = 3.5, 20
 PLACE_WEIGHT = 6
 
 
@@ -28,54 +25,35 @@ class Frame(NamedTuple):
     weights: Floats
 
 
-def draw_frame(example: Example, rng: np.random.Generator, _progress: float) -> Frame:
+def draw_frame(
+    example: Example, rng: np.random.Generator, _progress: float, backdrops: Sequence[Bytes] = ()
+) -> Frame:
     """A closed eye is a target too: the segmenter tells it from an open one."""
-    height, width = example.frame.shape
-    place = example.place
-    step = math.sqrt(height * width / (ROWS * COLUMNS)) * spread_by(rng, 1.3)
-    if chance(rng, 0.5):
-        step = place.rx / math.exp(
-            rng.uniform(math.log(SMALLEST_RADIUS), math.log(1.05 * LARGEST_FRAME_RADIUS))
+    shot = shoot(example, rng, backdrops)
+    cells = CELL * offsets(FRAME_SHAPE[0] // CELL, FRAME_SHAPE[1] // CELL)
+    targets, weights = np.zeros((2, 4, *cells.shape), np.float32)
+    for place in shot.places:
+        towards, radius = complex(place.x, place.y) - cells, place.rx
+        nearness = np.exp(-0.5 * (abs(towards) / max(0.3 * radius, 0.55 * CELL)) ** 2)
+        if nearness.max() < 0.1:  # the other eye of a face may be out of the frame
+            continue
+        nearness /= nearness.max()
+        own = nearness > targets[SCORE]
+        targets[SCORE, own], targets[LOG_RADIUS, own] = nearness[own], math.log(radius / CELL)
+        targets[OFFSET_X, own], targets[OFFSET_Y, own] = (
+            towards.real[own] / radius,
+            towards.imag[own] / radius,
         )
-        step = min(step, max(height, width) / SMALLEST_PICTURE)
-    radius = place.rx / step
-
-    viewpoint = Viewpoint.random(rng)
-    room = np.maximum(np.array([COLUMNS, ROWS]) / 2 - rng.uniform(0.3, 1.5) * radius, 3)
-    centre = complex(*room * rng.uniform(-1, 1, 2))  # of the iris, from the middle of the frame
-    middle = complex(place.x, place.y) - step * complex(viewpoint(np.array(centre)))
-    if chance(rng, 0.3):
-        # The picture's own framing, where that keeps the eye in view.
-        own = complex(width - 1, height - 1) / 2 + step * complex(*rng.normal(0, 5, 2))
-        seen = viewpoint.undo((complex(place.x, place.y) - own) / step)
-        if abs(seen.real) < COLUMNS / 2 and abs(seen.imag) < ROWS / 2:
-            middle, centre = own, seen
-
-    window = Window.around(middle.real, middle.imag, step, (SOURCE, SOURCE))
-    positions = viewpoint(offsets(ROWS, COLUMNS))
-    source = kernels.resample(example.frame, window, (SOURCE, SOURCE))
-    (grey,) = sample(source[None], positions * (2 / SOURCE))
-    if chance(rng, 0.6):
-        beyond = positions * step + (middle - complex(width - 1, height - 1) / 2)
-        outside = np.maximum(abs(beyond.real) - width / 2, abs(beyond.imag) - height / 2) / step
-        backdrop = rng.choice([0, grey.mean(), rng.random()]) + rng.uniform(0, 0.45) ** 2 * noise(
-            rng, grey.shape, int(rng.integers(1, 6))
-        )
-        grey += (outside / rng.uniform(0.5, 6)).clip(0, 1) * (backdrop - grey)
-    grey = retone(grey, rng)
-    if chance(rng, 0.25):
-        add_glints(grey, rng, centre.real + COLUMNS / 2, centre.imag + ROWS / 2, radius * rng.uniform(1, 2))
-
-    towards = centre - CELL * offsets(ROWS // CELL, COLUMNS // CELL)
-    nearness = np.exp(-0.5 * (abs(towards) / max(0.3 * radius, 0.55 * CELL)) ** 2)
-    nearness *= (example.verdict != NO_EYE) / nearness.max()
-    targets, weights = np.zeros((2, 4, *towards.shape), np.float32)
-    targets[SCORE], weights[SCORE] = nearness, 1 / (1 + nearness.sum()) ** 0.5
-    targets[OFFSET_X], targets[OFFSET_Y] = towards.real / radius, towards.imag / radius
-    targets[LOG_RADIUS] = math.log(radius / CELL)
-    weights[OFFSET_X:] = PLACE_WEIGHT * nearness * (nearness > 0.2) / max(nearness.sum(), 1)
+        # An error of one pixel is many radii of a small iris, which is looked at again anyway.
+        weight = PLACE_WEIGHT * min(radius / SMALL_RADIUS, 1) / nearness.sum()
+        weights[OFFSET_X:, own] = (weight * nearness * (nearness > 0.2))[own]
+    weights[SCORE] = 1 / (1 + targets[SCORE].sum()) ** 0.5
     weights[LOG_RADIUS] *= 1.5 if example.sized else 0.15
-    return Frame(capture(grey, rng, most_blur=2), targets, weights)
+    image = capture(shot.grey, rng, most_blur=2)
+    if (not shot.places or shot.places[0].rx < SMALL_RADIUS) and chance(rng, 0.5):
+        # A large picture is standardised as a whole, so a part of it may be dark and flat.
+        image = (rng.uniform(0.3, 1.2) * image + rng.normal(0, 0.6)).clip(-4, 4)
+    return Frame(image, targets, weights)
 
 
 def frame_loss(outputs: list[Tensor], targets: Tensor, weights: Tensor) -> float:

@@ -8,7 +8,7 @@ from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.datasets import Sample
 from irisfast.image import as_grey
 from irisfast.models.network import NO_EYE
-from irisfast.shapes import Window
+from irisfast.shapes import Ellipse, Window
 from irisfast.training.masks import filled, moment_ellipse, pupil_in_hole
 from irisfast.training.neural.examples import (
     Example,
@@ -29,8 +29,13 @@ CLEAR_BY_LID = 0.15  # the trust in a pixel that looks clear but lies where soft
 MIN_MASK_PIXELS = 20
 
 
-def labelled_example(sample: Sample, coarse: bool = False) -> Example | None:
-    """None where the truth marks nothing. A `coarse` mask says nothing of the pixels just outside it."""
+def labelled_example(
+    sample: Sample, coarse: bool = False, others: tuple[Ellipse, ...] = ()
+) -> Example | None:
+    """None where the truth marks nothing.
+
+    A `coarse` mask says nothing of the pixels just outside it. `others` are the picture's other irises.
+    """
     grey = as_grey(sample.image)
     pupil, limbus = sample.pupil, sample.iris
     mask = sample.read_mask(grey.shape) if sample.mask else None
@@ -84,21 +89,31 @@ def labelled_example(sample: Sample, coarse: bool = False) -> Example | None:
         beside = kernels.dilate(visible, (side, side)) & ~visible
         visible_known = ~beside if visible_known is None else visible_known & ~beside
     truth = Truth(pupil, limbus, visible, visible_known, opening, lashes, glints, cover_known, lids)
-    return make_example(grey, place, truth, sized=bool(limbus) or visible is not None)
+    return make_example(grey, place, truth, sized=bool(limbus) or visible is not None, others=others)
 
 
 def skin_example(eye: Example, rng: np.random.Generator) -> Example | None:
-    """A part of the picture that is clear of the iris, if a few tries find one."""
+    """A part of the picture that is clear of every iris, if a few tries find one."""
     height, width = eye.frame.shape
     for _ in range(20):
         rows, columns = (int(side * rng.uniform(0.12, 0.9)) for side in (height, width))
         top, left = int(rng.integers(height - rows + 1)), int(rng.integers(width - columns + 1))
-        gaps = (
-            abs(left + columns / 2 - eye.place.x) - columns / 2,
-            abs(top + rows / 2 - eye.place.y) - rows / 2,
+        if eye.others and rng.random() < 0.6:  # the nose and the mouth
+            other = eye.others[0]
+            span = abs(eye.place.x - other.x)
+            rows, columns = (int(span * rng.uniform(0.3, 1.2)) for _ in range(2))
+            x, y = (
+                (eye.place.x + other.x) / 2 + span * rng.normal(0, 0.2),
+                other.y + span * rng.uniform(0.5, 1.2),
+            )
+            top, left = max(int(y - rows / 2), 0), max(int(x - columns / 2), 0)
+        part = eye.frame[top : top + rows, left : left + columns]
+        is_clear = all(
+            max(abs(left + columns / 2 - e.x) - columns / 2, abs(top + rows / 2 - e.y) - rows / 2) > e.rx
+            for e in (eye.place, *eye.others)
         )
-        if max(gaps) > eye.place.rx and min(rows, columns) >= 24:
-            return no_eye_example(eye.frame[top : top + rows, left : left + columns], rng)
+        if is_clear and min(part.shape) >= 24:
+            return no_eye_example(part, rng)
     return None
 
 

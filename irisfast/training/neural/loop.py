@@ -22,8 +22,8 @@ from irisfast.training.neural.quantise import dequantise, quantise
 
 RATE, FINE_TUNING_RATE = 6e-3, 1e-3
 WARM_UP_STEPS = 100
-# After this share of the steps batch norm is fixed, so the network ends up as it will be used.
-LIVE_NORM_SHARE = 0.95
+# After this share of the steps batch norm is fixed, which is faster, and how the network will be used.
+LIVE_NORM_SHARE = 0.6
 CALIBRATION_BATCHES = 6
 CHECKPOINT_SECONDS = 60
 

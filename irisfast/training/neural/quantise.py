@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from irisfast.models.network import INPUT_UNIT, LIGHT_GROUP, LIGHT_SUM, OUTPUT, UP, WEIGHT_LIMIT, StoredLayer
-from irisfast.training.neural.modules import Layer, Network
+from irisfast.training.neural.modules import Layer, Network, folded
 
 # Clipping the rarest activations buys finer steps for all the others.
 CLIPPED_SHARE = 2e-6
@@ -38,10 +38,10 @@ def quantise(network: Network, images: Tensor) -> list[StoredLayer]:
     units, stored = [INPUT_UNIT], []
     parts: Any = zip(network.layers, network.convolutions, network.norms, tensors[1:], strict=True)
     for layer, convolution, norm, activations in parts:
-        weights, bias = _outputs_first(layer, convolution.weight), convolution.bias
+        weights, bias = convolution.weight, convolution.bias
         if layer.kind != OUTPUT:
-            gain = norm.weight / (norm.running_var + norm.eps).sqrt()
-            weights, bias = weights * _channels(gain), norm.bias - gain * norm.running_mean
+            weights, bias = folded(layer, convolution, norm)
+        weights = _outputs_first(layer, weights)
         step = _finest_steps(weights)
         rounded = (weights / _channels(step)).round()
         # Inputs are not centred, so rounding errors would shift each output's mean.

@@ -1,0 +1,76 @@
+"""Runs the locator: over a whole frame for large irises, and over finer tiles for small ones."""
+
+import math
+from typing import NamedTuple
+
+from irisfast._core.network import Network, find_candidates
+from irisfast.arrays import Bytes
+from irisfast.models.network import CELL, FRAME_MULTIPLE, FRAME_SHAPE
+from irisfast.shapes import Ellipse, Window
+
+# The smallest iris that is sought has this radius in pixels, and this share of the longer side.
+LEAST_RADIUS, LEAST_SHARE = 8, 1 / 200
+# Radii in the locator's own pixels: the least that it finds, and where it finds them best.
+_LEAST_SEEN, _WELL_SEEN = 2.5, 12
+_LONGEST_FRAME = 512
+_CLOSER_SHAPE = 48, 64
+_SMALL_PLACES = 64  # the most that one picture gives
+_FAINT_ODDS = -3.5
+
+
+class Place(NamedTuple):
+    """Where an iris may be."""
+
+    circle: Ellipse
+    odds: float  # log odds
+
+
+def frame_step(shape: tuple[int, ...]) -> float:
+    """The input's pixels to one of the locator's, when it sees the whole frame."""
+    return max(math.sqrt(math.prod(shape) / math.prod(FRAME_SHAPE)), max(shape) / _LONGEST_FRAME)
+
+
+def locate(locator: Network, grey: Bytes, count: int) -> list[Place]:
+    """The likeliest irises in the whole frame, the best first."""
+    return _scan_frame(locator, grey, frame_step(grey.shape), count, -math.inf)
+
+
+def locate_small(locator: Network, grey: Bytes) -> list[Place]:
+    """Rough places of the irises that are too small for `locate`, the best first."""
+    longer = max(grey.shape)
+    step = max(max(LEAST_RADIUS, LEAST_SHARE * longer) / _LEAST_SEEN, longer / _LONGEST_FRAME)
+    if step > 0.8 * frame_step(grey.shape):
+        return []
+    return _scan_frame(locator, grey, step, _SMALL_PLACES, _FAINT_ODDS)
+
+
+def look_closer(locator: Network, grey: Bytes, rough: Ellipse) -> Place:
+    """The place again, from a small window where the iris has the size that the locator sees best."""
+    return _scan(locator, grey, (rough.x, rough.y), rough.rx / _WELL_SEEN, _CLOSER_SHAPE, 1, -math.inf)[0]
+
+
+def _scan_frame(locator: Network, grey: Bytes, step: float, count: int, least: float) -> list[Place]:
+    # A side may lose a quarter of a cell at each end, rather than gain two cells of nothing.
+    rows, columns = (
+        FRAME_MULTIPLE * max(1, math.ceil(side / step / FRAME_MULTIPLE - 0.25)) for side in grey.shape
+    )
+    middle = (grey.shape[1] - 1) / 2, (len(grey) - 1) / 2
+    return _scan(locator, grey, middle, step, (rows, columns), count, least)
+
+
+def _scan(
+    locator: Network,
+    grey: Bytes,
+    middle: tuple[float, float],
+    step: float,
+    shape: tuple[int, int],
+    count: int,
+    least: float,
+) -> list[Place]:
+    (cells,) = locator(grey, Window.around(*middle, step, shape), shape)
+    window = Window.around(*middle, CELL * step, (shape[0] // CELL, shape[1] // CELL))
+    return [
+        Place(window.ellipse_to_input(Ellipse(x, y, radius, radius)), odds)
+        for x, y, radius, odds in find_candidates(cells, count)
+        if odds >= least
+    ]

@@ -1,0 +1,178 @@
+"""The kinds of eye that are hard to segment, each as settings laid over a random scene."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from irisfast.synthetic.sampling import Settings, log_uniform, random_scene, sometimes
+from irisfast.synthetic.scene import Scene
+
+RED_EYE = (1.9, 0.55, 0.5)
+
+
+def varied_scene(rng: np.random.Generator, **overrides: Any) -> Scene:
+    """Draw a scene as `random_scene` does, with more natural detail, and often of a hard kind.
+
+    Args:
+        rng: The source of chance.
+        **overrides: Fields of the scene to fix.
+
+    Returns:
+        A scene that may be of several kinds at once, or of none.
+    """
+    scene = random_scene(rng, **overrides)
+    for share, kind in _KINDS:
+        if rng.random() < share:
+            scene = replace(scene, **(kind(rng, scene) | overrides))
+    return scene
+
+
+def _natural(rng: np.random.Generator, scene: Scene) -> Settings:
+    """Finer, softer and more numerous lashes, relief in the skin, and a less regular iris."""
+    return {
+        "lashes": int(rng.integers(40, 260)),
+        "lash_length": rng.uniform(0.25, 1.05),
+        "lash_width": log_uniform(rng, 0.007, 0.026),
+        "lash_blur": sometimes(rng, 0.65, 0.004, 0.03),
+        "hair_level": min(scene.iris_level, scene.skin_level) * rng.uniform(0.05, 0.7),
+        "relief": rng.uniform(0, 1),
+        "lid_margin": sometimes(rng, 0.6, 0.2, 1),
+        "iris_texture": log_uniform(rng, 0.12, 1.7),
+        "iris_blotches": sometimes(rng, 0.6, 0.1, 1),
+        "pupil_wobble": rng.uniform(0, 0.015),
+        "veil": sometimes(rng, 0.6 if scene.colour else 0.15, 0.02, 0.2),
+    }
+
+
+def _scanner(rng: np.random.Generator, scene: Scene) -> Settings:
+    """An iris scanner's picture: frontal, in infrared, with bright skin and a black pupil."""
+    sclera = rng.uniform(130, 250)
+    iris = sclera * rng.uniform(0.42, 0.92)
+    ring = rng.random() < 0.35
+    return {
+        "colour": False,
+        "gaze": scene.gaze * rng.uniform(0, 0.6),
+        "sclera_level": sclera,
+        "iris_level": iris,
+        "pupil_level": iris * rng.uniform(0.08, 0.4),
+        "skin_level": sclera * rng.uniform(0.75, 1.3),
+        "hair_level": iris * rng.uniform(0.1, 0.65),
+        "limbus_softness": log_uniform(rng, 0.05, 0.26),
+        "lid_line": rng.uniform(0, 0.75),
+        "lid_shadow": rng.triangular(0, 0.1, 0.55),
+        "glint_pattern": "ring" if ring else "scattered",
+        "glints": int(rng.integers(6, 13) if ring else rng.integers(1, 5)),
+        "glint_radius": log_uniform(rng, 0.02, 0.055),
+        "glint_spread": rng.uniform(0.1, 0.35),
+        "veins": 0.0,
+        "corneal_reflection": 0.0,
+        "haze": 0.0,
+    }
+
+
+def _dark_iris(rng: np.random.Generator, scene: Scene) -> Settings:
+    """In dim visible light, often turned far aside."""
+    iris = scene.sclera_level * log_uniform(rng, 0.06, 0.3)
+    skin = scene.sclera_level * rng.uniform(0.15, 0.9)
+    aside = rng.random() < 0.5
+    return {
+        "colour": True,
+        "iris_level": iris,
+        "pupil_level": iris * rng.uniform(0.45, 0.95),
+        "skin_level": skin,
+        "hair_level": min(iris, skin) * rng.uniform(0.3, 1),
+        "iris_texture": rng.uniform(0.05, 0.6),
+        "limbus_softness": log_uniform(rng, 0.03, 0.14),
+        "gaze": rng.uniform(0.45, 1.0) if aside else scene.gaze,
+        "gaze_direction": rng.choice([0, math.pi]) + rng.normal(0, 0.35) if aside else scene.gaze_direction,
+        "lid_shadow": rng.uniform(0.2, 0.85),
+        "relief": rng.uniform(0.5, 1.6),
+        "veil": sometimes(rng, 0.7, 0.01, 0.12),
+        "corneal_reflection": sometimes(rng, 0.5, 0.05, 0.5),
+        "painted": False,
+    }
+
+
+def _wide_pupil(rng: np.random.Generator, _scene: Scene) -> Settings:
+    dilation = rng.uniform(0.6, 0.88)
+    return {
+        "dilation": dilation,
+        "pupil_offset": tuple(rng.normal(0, 0.05 * (1 - dilation), 2)),
+        "pupil_aspect": rng.normal(0.98, 0.015),
+        "limbus_softness": min(log_uniform(rng, 0.03, 0.15), 0.7 * (1 - dilation)),
+    }
+
+
+def _held_open(rng: np.random.Generator, _scene: Scene) -> Settings:
+    return {
+        "upper_lid": rng.uniform(1.05, 1.8),
+        "lower_lid": rng.uniform(1.05, 1.7),
+        "corner_drop": rng.uniform(-0.1, 0.3),
+    }
+
+
+def _light_pupil(rng: np.random.Generator, scene: Scene) -> Settings:
+    """A cataract, red-eye, or a lamp beside the lens. The pupil is often wide and the lids held open."""
+    iris = scene.iris_level * rng.uniform(0.45, 1)
+    red = rng.random() < 0.35
+    pupil = iris * 1.2 + 8 + rng.uniform(0, 0.45 if red else 1) * max(240 - 1.2 * iris, 0)
+    settings: Settings = {
+        "iris_level": iris,
+        "pupil_level": pupil,
+        "pupil_tint": RED_EYE if red else tuple(np.exp(rng.normal(0, 0.08, 3))),
+        "pupil_clouds": sometimes(rng, 0.75, 0.1, 1),
+    }
+    for kind in (_wide_pupil, _held_open):
+        settings |= kind(rng, scene) if rng.random() < 0.55 else {}
+    return settings
+
+
+def _faint_limbus(rng: np.random.Generator, scene: Scene) -> Settings:
+    return {
+        "iris_level": scene.sclera_level * rng.uniform(0.8, 0.97),
+        "limbal_ring": rng.uniform(0, 0.1),
+        "limbus_softness": rng.uniform(0.08, 0.25),
+    }
+
+
+def _overexposed(rng: np.random.Generator, scene: Scene) -> Settings:
+    return {"exposure": min(max(rng.uniform(150, 250) / scene.iris_level, 1), 3)}
+
+
+def _from_below(rng: np.random.Generator, _scene: Scene) -> Settings:
+    """The lower lid runs straight, or arches over the iris."""
+    return {
+        "gaze": rng.uniform(0.3, 0.95),
+        "gaze_direction": -math.pi / 2 + rng.normal(0, 0.5),
+        "upper_lid": rng.uniform(0.6, 1.2),
+        "lower_lid": rng.uniform(0.15, 0.8),
+        "corner_drop": rng.uniform(0.1, 0.6),
+        "lash_droop": rng.uniform(0, 0.5),
+        "lash_length": rng.uniform(0.6, 1.4),
+    }
+
+
+def _narrow(rng: np.random.Generator, _scene: Scene) -> Settings:
+    return {
+        "upper_lid": rng.uniform(0.0, 0.6),
+        "lower_lid": rng.uniform(0.45, 0.9),
+        "lashes": int(rng.integers(100, 380)),
+        "lash_droop": rng.uniform(0.4, 1),
+    }
+
+
+_KINDS: list[tuple[float, Callable[[np.random.Generator, Scene], Settings]]] = [
+    (0.9, _natural),
+    (0.42, _scanner),
+    (0.18, _dark_iris),
+    (0.11, _wide_pupil),
+    (0.05, _held_open),
+    (0.08, _faint_limbus),
+    (0.08, _light_pupil),
+    (0.07, _from_below),
+    (0.1, _narrow),
+    (0.08, _overexposed),
+]
