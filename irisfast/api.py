@@ -1,6 +1,7 @@
 """The front door."""
 
 import os
+from pathlib import Path
 from typing import TypeAlias
 
 from irisfast.errors import ArgumentError, ModelError
@@ -12,14 +13,30 @@ from irisfast.results import Segmentation
 
 MethodLike: TypeAlias = str | Method | None
 ModelLike: TypeAlias = str | os.PathLike[str] | Model | None
+RENDERED = "rendered"  # the shipped weights that were trained on no real picture
 
 
 def segment(image: ImageLike, method: MethodLike = None, model: ModelLike = None) -> Segmentation:
-    """Find the pupil, the limbus, the lids and the usable iris in a picture of an eye.
+    """Find the pupil, the limbus, the lids and the usable iris of one eye.
 
-    `image` is a path, a PIL image or an array. `method` is a name or a method's parameters; it
-    defaults to the method that `model` was trained for, or else to "neural". `model` is a model
-    file or a loaded model. Raises IrisNotFoundError, with the reason, if there is no usable iris.
+    Of several eyes it returns the largest, and of those of about one size the leftmost. It runs on the
+    calling thread, releases the GIL in the core, and may be called from many threads at once.
+
+    Args:
+        image: A path, the bytes of an image file, a binary file, a PIL image or an array. It is not modified.
+        method: A method's name, or its parameters from `irisfast.methods`. The default is the method that
+            `model` was trained for, or else "neural".
+        model: A model file, a loaded model, or "rendered" for the weights that were trained on no real
+            picture. A file of that name wins.
+
+    Returns:
+        The eye, in pixels of the upright image.
+
+    Raises:
+        IrisNotFoundError: The picture shows no usable iris. Its `reason` says why.
+        ImageError: The input is not a picture that can be read.
+        ModelError: The model cannot be read, or is for another method.
+        ArgumentError: There is no such method.
     """
     chosen, weights = resolve(method, model)
     return chosen.segment(as_grey(image), weights)
@@ -48,7 +65,8 @@ def resolve(method: MethodLike, model: ModelLike) -> tuple[Method, Model | None]
     if model is not None and not isinstance(model, Model):
         if not isinstance(model, str | os.PathLike):
             raise ArgumentError(f"model must be a path or a loaded model, not {type(model).__name__}")
-        model = load_model(model)
+        is_shipped = model == RENDERED and not Path(RENDERED).is_file()
+        model = shipped_model(RENDERED) if is_shipped else load_model(model)
     if method is None:
         method = model.method if model and model.method in METHODS else DEFAULT_METHOD
     if not isinstance(method, Method):

@@ -1,9 +1,12 @@
 """What `segment` returns."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from irisfast._core.labels import EYELASH, IRIS
 from irisfast.arrays import Bytes, Mask
@@ -15,39 +18,92 @@ if TYPE_CHECKING:
     from irisfast.image import ImageLike
 
 
-@dataclass(frozen=True, eq=False)
-class Segmentation:
-    """One eye. The ellipses are whole boundaries, hidden parts included.
+class Region(NamedTuple):
+    """The labels of a box round one eye. All of the image outside the box is background.
 
-    `labels` has the image's height and width: 0 background, 1 iris, 2 pupil, 3 eyelash, 4 specular.
-    Eyelashes and reflections are marked where they cover iris between the lids.
+    Attributes:
+        labels: As `Segmentation.labels`, for the box alone.
+        top: The image's row at which the box starts.
+        left: The image's column at which the box starts.
+        shape: The height and width of the image.
+    """
+
+    labels: Bytes
+    top: int
+    left: int
+    shape: tuple[int, int]
+
+
+def _full_size(region: Region, part: NDArray[Any]) -> NDArray[Any]:
+    """`part`, which has the region's size, as a read-only array of the image's."""
+    whole = part
+    if part.shape != region.shape:
+        whole = np.zeros(region.shape, part.dtype)
+        whole[region.top : region.top + len(part), region.left : region.left + part.shape[1]] = part
+    whole.setflags(write=False)
+    return whole
+
+
+class _Labels:
+    """A field that is given full-size labels or a Region, and gives full-size labels when they are read."""
+
+    def __get__(self, seg: "Segmentation", _owner: type) -> Bytes:
+        if seg is None:
+            raise AttributeError("labels")  # tells the dataclass that the field has no default
+        if "labels" not in vars(seg):
+            vars(seg)["labels"] = _full_size(seg.region, seg.region.labels)
+        labels: Bytes = vars(seg)["labels"]
+        return labels
+
+    def __set__(self, seg: "Segmentation", value: Bytes | Region) -> None:
+        region = value if isinstance(value, Region) else Region(value, 0, 0, (len(value), value.shape[1]))
+        region.labels.setflags(write=False)
+        vars(seg)["_region"] = region
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """One eye. It is immutable, can be pickled, and keeps no copy of the picture.
+
+    Lengths are in pixels of the upright image. The full-size arrays are made when they are first read.
+
+    Attributes:
+        pupil: The whole boundary of the pupil, hidden parts included.
+        iris: The whole limbus, hidden parts included.
+        eyelids: The margins of both lids.
+        labels: `uint8` of the image's shape: 0 background, 1 iris, 2 pupil, 3 eyelash, 4 reflection.
+            Lashes and reflections are marked where they cover iris between the lids. Burnt-out iris
+            counts as a reflection.
+        confidence: The probability that both borders are right, each within a fifth of the iris radius.
     """
 
     pupil: Ellipse
     iris: Ellipse
     eyelids: Eyelids
-    labels: Bytes = field(repr=False)
-    confidence: float
+    labels: _Labels = _Labels()
+    confidence: float  # type: ignore[misc]
 
-    def __post_init__(self) -> None:
-        self.labels.setflags(write=False)
+    @property
+    def region(self) -> Region:
+        """The labels round the eye alone, which cost little however large the image is."""
+        region: Region = vars(self)["_region"]
+        return region
 
     @property
     def shape(self) -> tuple[int, int]:
         """The height and width of the image."""
-        return len(self.labels), self.labels.shape[1]
+        return self.region.shape
 
     @cached_property
     def mask(self) -> Mask:
-        """Usable iris."""
-        return _read_only(self.labels == IRIS)
+        """Usable iris, which is `labels == 1`."""
+        return _full_size(self.region, self.region.labels == IRIS)
 
     @cached_property
     def visible(self) -> Mask:
-        """Iris between the lids, with lashes and glints left in and the pupil left out."""
-        visible = self.labels >= EYELASH
-        visible |= self.mask
-        return _read_only(visible)
+        """Iris between the lids, with lashes and reflections left in and the pupil left out."""
+        labels = self.region.labels
+        return _full_size(self.region, (labels == IRIS) | (labels >= EYELASH))
 
     def to_dict(self) -> dict[str, Any]:
         """The geometry as plain numbers, ready for `json.dumps`. The masks are left out.
@@ -70,10 +126,25 @@ class Segmentation:
         }
 
     def overlay(self, image: "ImageLike") -> "Image.Image":
-        """`image`, which this result was made from, with the labels and boundaries drawn on it."""
+        """Draw the result on its picture.
+
+        Args:
+            image: The picture that this result was made from.
+
+        Returns:
+            The picture with usable iris in green, the pupil in blue, lashes in red, reflections in
+            yellow, and the boundaries as lines.
+
+        Raises:
+            ArgumentError: The picture has another size.
+        """
         from irisfast.overlay import draw_overlay
 
         return draw_overlay(image, self)
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={getattr(self, name)!r}" for name in ("pupil", "iris", "eyelids", "confidence"))
+        return f"Segmentation({', '.join(shown)})"
 
     def _repr_png_(self) -> bytes:
         from irisfast.overlay import draw_alone
@@ -82,10 +153,5 @@ class Segmentation:
         return file.getvalue()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Leaves out the derived masks, and makes the copy read-only again.
-        return type(self), tuple(getattr(self, each.name) for each in fields(self))
-
-
-def _read_only(mask: Mask) -> Mask:
-    mask.setflags(write=False)
-    return mask
+        # Leaves out the full-size arrays, and makes the copy read-only again.
+        return type(self), (self.pupil, self.iris, self.eyelids, self.region, self.confidence)

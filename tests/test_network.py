@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from oracles import level_at
 from scipy.ndimage import map_coordinates
-from scipy.special import expit
 
 from irisfast import ArgumentError, Ellipse, Window
 from irisfast._core import simd
-from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps, snap_pupil
+from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps, snap_pupil, weigh_maps
 from irisfast.models import shipped_model
 from irisfast.models.network import OUTPUT, SAME, StoredLayer, read_layers
 from irisfast.synthetic import Scene, render
@@ -103,7 +102,10 @@ def test_flat_maps_have_no_outlines():
 def test_painting_enlarges_the_maps_bilinearly(isa, window):
     maps = ideal_maps()
     pupil, iris = window.ellipse_to_input(PUPIL), window.ellipse_to_input(IRIS)
-    labels, overlap, area = paint_maps(maps, window, pupil, iris, (201, 303))
+    grey = np.random.default_rng(0).integers(0, 256, (201, 303), np.uint8)
+    part, top, left = paint_maps(maps, window, pupil, iris, grey)
+    labels = np.zeros_like(grey)
+    labels[top : top + len(part), left : left + part.shape[1]] = part
 
     y, x = np.mgrid[:201, :303]
     cells = np.array([y - window.y, x - window.x]) / window.step
@@ -111,16 +113,26 @@ def test_painting_enlarges_the_maps_bilinearly(isa, window):
     lash, glint = (map_coordinates(each, 2 * cells + 0.5, order=1, mode="nearest") for each in fine)
     hidden = map_coordinates(maps[2], cells, order=1, mode="nearest") <= 0
     expected = np.select(
-        [hidden, depth(pupil, x, y) > 0, np.maximum(lash, glint) <= 0, glint > lash], [0, 2, 1, 4], 3
+        [hidden, depth(pupil, x, y) > 0, grey >= 250, np.maximum(lash, glint) <= 0, glint > lash],
+        [0, 2, 4, 1, 4],
+        3,
     )
     assert set(np.unique(expected)) == {0, 1, 2, 3, 4}
     assert (labels != expected).sum() <= 2
 
-    usable = expit(maps[2]) * expit(-maps[0]) * expit(-np.maximum(maps[4:8], maps[8:]))
-    assert area == pytest.approx(usable[usable > 0.5].sum() / 4, rel=1e-3)
-    assert overlap == pytest.approx(
-        usable[usable > 0.5].sum() / np.where(usable > 0.5, 1, usable).sum(), abs=1e-3
-    )
+
+def test_weighing_counts_the_doubtful_cells(isa):
+    maps = (ideal_maps() + np.random.default_rng(0).normal(0, 2, (12, 64, 64))).astype(np.float32)[:, :, :61]
+    y, x = np.mgrid[:64, :61]
+    in_pupil, in_iris = (depth(each, x, y) > 0 for each in (PUPIL, IRIS))
+    expected = [
+        *(abs(maps[:2]) < 2),
+        (maps[0] > 0) != in_pupil,
+        (maps[1] > 0) != in_iris,
+        (maps[2] > 0) & in_iris,
+        (maps[2] > 0) & in_pupil,
+    ]
+    assert weigh_maps(maps, PUPIL, IRIS) == pytest.approx([each.sum() for each in expected], abs=1)
 
 
 def test_candidates_are_distinct_and_in_order():
@@ -130,8 +142,9 @@ def test_candidates_are_distinct_and_in_order():
     score = np.where(left, 1, 3) - np.hypot(x - cx, y - cy)
     cells = np.array([score, (cx - x) / radius, (cy - y) / radius, np.log(radius)], np.float32)
     np.testing.assert_allclose(
-        np.array(find_candidates(cells, 2))[:, :3], [[12.4, 6.1, 1.5], [3.3, 5.2, 2]], atol=1e-4
+        np.array(find_candidates(cells, 2, -99))[:, :3], [[12.4, 6.1, 1.5], [3.3, 5.2, 2]], atol=1e-4
     )
+    assert len(find_candidates(cells, 2, 2)) == 1
 
 
 @pytest.mark.parametrize("radius", [40, 110, 200])

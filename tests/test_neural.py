@@ -11,7 +11,7 @@ from irisfast._core.labels import EYELASH, PUPIL, SPECULAR
 from irisfast.datasets import read_samples
 from irisfast.methods import Neural
 from irisfast.models import shipped_model
-from irisfast.synthetic import Scene, random_scene, render
+from irisfast.synthetic import Scene, render, varied_scene
 
 
 @pytest.fixture(scope="module")
@@ -103,19 +103,22 @@ def test_blank_and_noisy_pictures_have_no_eye(shape):
             irisfast.segment(picture)
 
 
-def test_confidence_ranks_bad_masks_below_good_ones():
+def test_confidence_is_the_probability_that_both_borders_are_right():
     rng, pairs = np.random.default_rng(11), []
-    for _ in range(60):
-        eye = render(random_scene(rng, width=200, height=150, iris_radius=45, closure=0))
+    for _ in range(150):
+        eye = render(
+            varied_scene(rng, width=160, height=120, iris_radius=36, closure=0, noise=rng.uniform(1, 25))
+        )
         try:
-            seg = irisfast.segment(eye.image, Neural(min_evidence=-99))
+            seg = irisfast.segment(eye.image, Neural(min_confidence=0))
         except IrisNotFoundError:
             continue
-        pairs.append((seg.confidence, iou(seg.mask, eye.truth.mask)))
-    confidence, overlap = np.transpose(pairs)
-    assert len(pairs) > 50
-    assert ((confidence > 0) & (confidence <= 1)).all()
-    assert np.corrcoef(confidence.argsort().argsort(), overlap.argsort().argsort())[0, 1] > 0.5
+        error = max(seg.pupil.distance(eye.truth.pupil), seg.iris.distance(eye.truth.iris))
+        pairs.append((seg.confidence, error <= 0.2 * eye.truth.iris.radius))
+    confidence, right = np.transpose(pairs)
+    assert len(pairs) > 110
+    assert confidence.mean() == pytest.approx(right.mean(), abs=0.1)
+    assert right[confidence > 0.9].mean() > 0.93 > 0.7 > right[confidence < 0.7].mean()
 
 
 def test_the_crop_comes_from_the_model(plain, tmp_path):

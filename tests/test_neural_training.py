@@ -15,7 +15,6 @@ from irisfast.models.network import CROP, read_layers
 from irisfast.synthetic import Scene, render, write_dataset
 from irisfast.training import neural
 from irisfast.training.neural import loop
-from irisfast.training.neural.corpus import Mixture
 from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.labelled import labelled_example
 from irisfast.training.neural.model_labels import with_model_labels
@@ -47,7 +46,7 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypat
 
     def interrupting(self, rate):
         rates.append(rate)
-        if len(rates) == 4:  # the locator takes one step, so this is the segmenter's third
+        if len(rates) == 4:  # the locator takes two steps, so this is the segmenter's second
             raise KeyboardInterrupt
         step(self, rate)
 
@@ -58,7 +57,7 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(samples, tmp_path, monkeypat
     with pytest.raises(ModelError, match="other data or options"):
         neural.train(samples, tmp_path / "resumed.npz", steps=4, seed=1)
     neural.train(samples, tmp_path / "resumed.npz", steps=4)
-    assert len(rates) == 6
+    assert len(rates) == 7
     assert irisfast.load_model(tmp_path / "resumed.npz") == unbroken
     assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed.npz", "unbroken.npz"]
 
@@ -91,7 +90,8 @@ def test_targets_follow_the_picture_through_augmentation(samples):
         grey = crop.image.reshape(CROP // 2, 2, CROP // 2, 2).mean((1, 3))
         pupil, limbus, visible = (crop.targets[i] > 0.5 for i in (PUPIL_MAP, LIMBUS_MAP, VISIBLE_MAP))
         assert (visible & ~limbus).sum() < 0.03 * limbus.sum()
-        if (seen := pupil & visible).any():
+        # Some pupils are painted lighter than their iris.
+        if (seen := pupil & visible).any() and grey[seen].mean() < grey[visible].mean():
             darkest = visible & (grey <= np.sort(grey[visible])[seen.sum()])
             offsets.append(np.linalg.norm(np.argwhere(darkest).mean(0) - np.argwhere(seen).mean(0)))
     assert np.median(offsets) < 1.5
@@ -100,8 +100,8 @@ def test_targets_follow_the_picture_through_augmentation(samples):
 def test_a_mask_alone_gives_the_pupil(samples):
     full = samples[2]
     bare = labelled_example(Sample("masks", full.image, mask=full.mask, mask_kind=full.mask_kind))
-    assert bare.known == (True, False)
-    assert bare.outlines[0].mean() == pytest.approx(labelled_example(full).outlines[0].mean(), rel=0.06)
+    assert bare.limbus is None
+    assert bare.pupil.radius == pytest.approx(labelled_example(full).pupil.radius, rel=0.03)
 
 
 def test_ellipses_alone_teach_nothing_of_the_lids(samples):
@@ -116,9 +116,9 @@ def test_ellipses_alone_teach_nothing_of_the_lids(samples):
 def test_model_labels_fill_in_only_the_missing_masks(samples):
     full, bare = labelled_example(samples[1]), labelled_example(ellipses_of(samples[1]))
     segmenter = read_layers(shipped_model("neural"), "segmenter")
-    ((_, (kept, labelled)),) = with_model_labels(Mixture([(1, [full, bare])]), segmenter).groups
+    kept, labelled = with_model_labels([full, bare], segmenter)
     visible, known, *_ = labelled.openings > 127
-    assert kept is full
+    assert kept.openings is full.openings
     assert iou(visible, full.openings[0] > 127) > 0.95
     assert known.mean() > 0.95
 

@@ -10,7 +10,8 @@ from benchmarks.timings.inputs import eyes
 from irisfast import Window, kernels
 from irisfast.models import shipped_model
 from irisfast.models.network import CROP, CROP_REACH, DOWN, FRAME_SHAPE, INPUT_UNIT, OUTPUT, UP, read_layers
-from irisfast.stages.networks import locate, networks
+from irisfast.stages.networks import networks
+from irisfast.stages.places import locate
 
 NAMES, SHAPES = ("locator", "segmenter"), (FRAME_SHAPE, (CROP, CROP))
 

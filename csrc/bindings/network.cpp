@@ -88,17 +88,18 @@ void bind_network(py::module_ module) {
 
   module.def(
       "find_candidates",
-      [](py::object cells, int count) {
+      [](py::object cells, int count, double least) {
         const Maps maps(cells, kCellPlanes);
         require_between(count, 1, 64, "count");
         const View<const float> planes[] = {maps.plane(0), maps.plane(1), maps.plane(2), maps.plane(3)};
         py::list found;
-        for (const Candidate& c : without_gil([&] { return find_candidates(planes, count); })) {
+        for (const Candidate& c : without_gil([&] { return find_candidates(planes, count, least); })) {
           found.append(py::make_tuple(c.x, c.y, c.radius, c.score));
         }
         return found;
       },
-      "cells"_a, "count"_a, "The (x, y, radius, log odds) of the locator's best irises, in cells.");
+      "cells"_a, "count"_a, "least"_a,
+      "The (x, y, radius, log odds) of the locator's best irises, in cells.");
 
   module.def(
       "fit_outlines",
@@ -120,17 +121,34 @@ void bind_network(py::module_ module) {
 
   module.def(
       "paint_maps",
-      [](py::object value, Window window, Ellipse pupil, Ellipse iris, Size shape) {
+      [](py::object value, Window window, Ellipse pupil, Ellipse iris, py::object image) {
         const Maps maps(value, EyeMaps::kPlanes);
-        const Output<uint8_t> labels(shape.first, shape.second);
-        const Expectation expected = without_gil([&] {
-          IRISFAST_DISPATCH(paint_maps)(maps.eye(), window, pupil, iris, labels.view);
-          return IRISFAST_DISPATCH(expect_of_mask)(maps.eye());
+        const Input<uint8_t> in(image, "image");
+        const Box box = painted_box(maps.eye(), window, iris, in.shape(0), in.shape(1));
+        if (box.height == 0 || box.width == 0)
+          return py::make_tuple(py::array_t<uint8_t>(std::vector<int>{0, 0}), box.top, box.left);
+        const Output<uint8_t> labels(box.height, box.width);
+        without_gil([&] {
+          IRISFAST_DISPATCH(paint_maps)(maps.eye(), window, pupil, iris, in.view(), box, labels.view);
         });
-        return py::make_tuple(labels.array, expected.overlap, expected.area);
+        return py::make_tuple(py::array_t<uint8_t>(labels.array), box.top, box.left);
       },
-      "maps"_a, "window"_a, "pupil"_a, "iris"_a, "shape"_a,
-      "Full-size labels from the segmenter's maps, and the IoU and usable cells that the maps expect.");
+      "maps"_a, "window"_a, "pupil"_a, "iris"_a, "image"_a,
+      "The labels of a box round the iris, from the segmenter's maps, and the box's top and left in the "
+      "image.");
+
+  module.def(
+      "weigh_maps",
+      [](py::object value, Ellipse pupil, Ellipse iris) {
+        const Maps maps(value, EyeMaps::kPlanes);
+        const MapAreas a = IRISFAST_DISPATCH(weigh_maps)(maps.eye(), pupil, iris);
+        return std::tuple(a.pupil_band, a.limbus_band, a.pupil_misfit, a.limbus_misfit, a.shown_iris,
+                          a.shown_pupil);
+      },
+      "maps"_a, "pupil"_a, "iris"_a,
+      "For the pupil and then the limbus, the cells where the map is undecided; those where it disagrees "
+      "with the "
+      "ellipse; and the cells of iris and of pupil that show.");
 }
 
 }  // namespace irisfast::bindings

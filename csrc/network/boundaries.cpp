@@ -70,7 +70,21 @@ std::vector<Sample> trace_lid(View<const float> opening, double x, double reach,
 
 }  // namespace
 
-std::vector<Candidate> find_candidates(const View<const float> (&cells)[kCellPlanes], int count) {
+Box painted_box(EyeMaps maps, const Window& window, const Ellipse& iris, int height, int width) {
+  const double reach = kLimbusSlack * std::max(iris.rx, iris.ry), step = window.step;
+  const auto span = [&](double centre, double origin, int cells, int size) {
+    const int first =
+        static_cast<int>(std::clamp<double>(std::max(centre - reach, origin - step / 2) + 1, 0, size));
+    const double last = std::min(centre + reach, origin + step * (cells - 0.5));
+    return std::pair(first, static_cast<int>(std::clamp<double>(last + 1, first, size)) - first);
+  };
+  const auto [top, rows] = span(iris.y, window.y, maps.height, height);
+  const auto [left, columns] = span(iris.x, window.x, maps.width, width);
+  return {top, left, rows, columns};
+}
+
+std::vector<Candidate> find_candidates(const View<const float> (&cells)[kCellPlanes], int count,
+                                       double least) {
   constexpr float kFarthest = 5;  // bounds each log radius and offset
   const View<const float> score = cells[kScore];
   const auto said_by = [&](int y, int x) {
@@ -88,7 +102,8 @@ std::vector<Candidate> find_candidates(const View<const float> (&cells)[kCellPla
     int top = -1, left = -1;
     for (int y = 0; y < score.height; ++y) {
       for (int x = 0; x < score.width; ++x) {
-        if ((top < 0 || score(y, x) > score(top, left)) && !is_taken(y, x)) top = y, left = x;
+        if (score(y, x) >= least && (top < 0 || score(y, x) > score(top, left)) && !is_taken(y, x))
+          top = y, left = x;
       }
     }
     if (top < 0) break;

@@ -17,9 +17,10 @@ struct Candidate {
   double x, y, radius, score;
 };
 
-// The best `count` irises that lie apart, from the locator's planes. Each is the mean of what the
-// cells around its peak say.
-std::vector<Candidate> find_candidates(const View<const float> (&cells)[kCellPlanes], int count);
+// The best `count` irises that lie apart and score at least `least`, from the locator's planes. Each is the
+// mean of what the cells around its peak say.
+std::vector<Candidate> find_candidates(const View<const float> (&cells)[kCellPlanes], int count,
+                                       double least);
 
 // The pupil, the limbus and the lids, in cells. Each ellipse is fitted to where `rays` rays from the
 // middle of its map's blob leave it. Nothing unless they are a pupil within an iris.

@@ -1,4 +1,4 @@
-// From the segmenter's maps, which hold log odds, to labels and a confidence.
+// From the segmenter's maps, which hold log odds, to labels and signs of doubt.
 #pragma once
 
 #include "geometry/shapes.hpp"
@@ -18,18 +18,31 @@ struct EyeMaps {
   IRISFAST_INLINE const float* row(int plane, int y) const { return data + (plane * height + y) * width; }
 };
 
-// Labels at full size, from the maps enlarged bilinearly. `window` places the cells on `labels`.
-// The pupil is drawn from its ellipse, and nothing is drawn far outside the `iris` ellipse.
-template <Isa>
-void paint_maps(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, View<std::uint8_t> labels);
+// The visible map may pass the fitted limbus by this factor; what lies beyond is a stray blob.
+inline constexpr double kLimbusSlack = 1.15;
 
-// What the maps themselves expect of the usable mask.
-struct Expectation {
-  double overlap;  // with the truth, as IoU
-  double area;     // that is truly usable, in cells
+struct Box {
+  int top, left, height, width;
 };
 
+// The part of an image of this size that paint_maps may label: near both the iris and the maps.
+Box painted_box(EyeMaps maps, const Window& window, const Ellipse& iris, int height, int width);
+
+// The labels of `box`, from the maps enlarged bilinearly. `window` places the cells on the image. The pupil
+// is drawn from its ellipse, and nothing far outside the `iris` ellipse. Burnt-out iris is a reflection.
 template <Isa>
-Expectation expect_of_mask(EyeMaps maps);
+void paint_maps(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, View<const std::uint8_t> image,
+                Box box, View<std::uint8_t> labels);
+
+// Numbers of cells.
+struct MapAreas {
+  int pupil_band, limbus_band;      // where the map is undecided
+  int pupil_misfit, limbus_misfit;  // where it disagrees with the ellipse
+  int shown_iris, shown_pupil;      // between the lids; the iris includes the pupil
+};
+
+// The ellipses are in cells.
+template <Isa>
+MapAreas weigh_maps(EyeMaps maps, Ellipse pupil, Ellipse iris);
 
 }  // namespace irisfast

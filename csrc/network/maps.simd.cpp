@@ -2,14 +2,14 @@
 
 #include "core/labels.hpp"
 #include "geometry/ellipse_frame.hpp"
-#include "simd/exp2.hpp"
+#include "simd/vec.hpp"
 
 namespace irisfast {
 namespace {
 
-// The visible map may pass the fitted limbus by this factor; what lies beyond is a stray blob.
-constexpr double kLimbusSlack = 1.15;
-constexpr float kNever = -8;  // log odds of a lash or a glint far from any
+constexpr int kBurnt = 250;      // a grey from which no pattern is left
+constexpr float kUndecided = 2;  // log odds
+constexpr float kNever = -8;     // log odds of a lash or a glint far from any
 
 // Positive inside.
 IRISFAST_INLINE f32v depth_in(const EllipseFrame& ellipse, f32v x, float y) {
@@ -94,66 +94,53 @@ class Enlarged {
   float fraction_ = 0;
 };
 
-// The pixels along one axis that are near both the iris and the maps.
-struct Range {
-  int first, end;
-
-  Range(double centre, double reach, double origin, double step, int cells, int size) {
-    first = static_cast<int>(clamp<double>(max(centre - reach, origin - step / 2) + 1, 0, size));
-    end =
-        static_cast<int>(clamp<double>(min(centre + reach, origin + step * (cells - 0.5)) + 1, first, size));
-  }
-};
-
-f32v probability(f32v log_odds) {
-  const f32v smaller = exp2(-abs(log_odds) * kLog2E);
-  return (log_odds > 0 ? splat<f32v>(1) : smaller) / (1 + smaller);
-}
-
 }  // namespace
 
 template <>
-void paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, View<std::uint8_t> labels) {
-  for (int y = 0; y < labels.height; ++y) __builtin_memset(labels.row(y), kBackground, labels.width);
-  const double reach = kLimbusSlack * max(iris.rx, iris.ry);
-  const Range columns(iris.x, reach, window.x, window.step, maps.width, labels.width);
-  const Range rows(iris.y, reach, window.y, window.step, maps.height, labels.height);
-  const int count = columns.end - columns.first;
-  Enlarged visible(maps, EyeMaps::kVisible, 1, window, columns.first, count);
-  Enlarged lashes(maps, EyeMaps::kLashes, 2, window, columns.first, count);
-  Enlarged glints(maps, EyeMaps::kGlints, 2, window, columns.first, count);
+void paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris,
+                      View<const std::uint8_t> image, Box box, View<std::uint8_t> labels) {
+  Enlarged visible(maps, EyeMaps::kVisible, 1, window, box.left, box.width);
+  Enlarged lashes(maps, EyeMaps::kLashes, 2, window, box.left, box.width);
+  Enlarged glints(maps, EyeMaps::kGlints, 2, window, box.left, box.width);
   const EllipseFrame pupil_frame(pupil), near_iris(iris, kLimbusSlack);
-  for (int y = rows.first; y < rows.end; ++y) {
+  for (int y = box.top; y < box.top + box.height; ++y) {
     visible.move_to(y), lashes.move_to(y), glints.move_to(y);
-    std::uint8_t* const row = labels.row(y) + columns.first;
-    for (int i = 0; i < count; i += kLanes<float>) {
-      const f32v x = iota<f32v>() + static_cast<float>(columns.first + i);
+    const std::uint8_t* const greys = image.row(y) + box.left;
+    std::uint8_t* const row = labels.row(y - box.top);
+    for (int i = 0; i < box.width; i += kLanes<float>) {
+      const f32v x = iota<f32v>() + static_cast<float>(box.left + i);
       const f32v lash = lashes.at(i), glint = glints.at(i);
       i32v label = glint > lash ? splat<i32v>(kSpecular) : splat<i32v>(kEyelash);
       label = max(lash, glint) > 0 ? label : splat<i32v>(kIris);
+      label = load_first<i32v>(greys + i, box.width - i) >= kBurnt ? splat<i32v>(kSpecular) : label;
       label = depth_in(pupil_frame, x, y) > 0 ? splat<i32v>(kPupil) : label;
       label = min(visible.at(i), depth_in(near_iris, x, y)) > 0 ? label : i32v{};
-      store_first(row + i, label, count - i);
+      store_first(row + i, label, box.width - i);
     }
   }
 }
 
 template <>
-Expectation expect_of_mask<kIsa>(EyeMaps maps) {
-  f32v shared{}, either{};
-  const int cells = maps.height * maps.width;
-  for (int i = 0; i < cells; i += kLanes<float>) {
-    const auto read = [&](int plane) { return load_first<f32v>(maps.row(plane, 0) + i, cells - i); };
-    const f32v counted = iota<i32v>() < cells - i ? splat<f32v>(1) : f32v{};
-    const f32v ring = counted * probability(read(EyeMaps::kVisible)) * probability(-read(EyeMaps::kPupil));
-    for (int quarter = 0; quarter < 4; ++quarter) {
-      const f32v usable =
-          ring * probability(-max(read(EyeMaps::kLashes + quarter), read(EyeMaps::kGlints + quarter)));
-      shared += usable > 0.5f ? usable : f32v{};
-      either += usable > 0.5f ? splat<f32v>(1) : usable;
+MapAreas weigh_maps<kIsa>(EyeMaps maps, Ellipse pupil, Ellipse iris) {
+  const EllipseFrame pupil_frame(pupil), iris_frame(iris);
+  i32v counts[6] = {};
+  for (int y = 0; y < maps.height; ++y) {
+    for (int i = 0; i < maps.width; i += kLanes<float>) {
+      const auto read = [&](int plane) { return load_first<f32v>(maps.row(plane, y) + i, maps.width - i); };
+      const f32v x = iota<f32v>() + static_cast<float>(i);
+      const f32v in_pupil = read(EyeMaps::kPupil), in_limbus = read(EyeMaps::kLimbus);
+      const f32v visible = read(EyeMaps::kVisible), pupil_depth = depth_in(pupil_frame, x, y);
+      const f32v iris_depth = depth_in(iris_frame, x, y);
+      // Each is positive where it counts.
+      const f32v tests[] = {kUndecided - abs(in_pupil), kUndecided - abs(in_limbus),
+                            -in_pupil * pupil_depth,    -in_limbus * iris_depth,
+                            min(visible, iris_depth),   min(visible, pupil_depth)};
+      const f32v in_row = static_cast<float>(maps.width) - x;
+      for (int t = 0; t < 6; ++t) counts[t] += min(tests[t], in_row) > 0 ? splat<i32v>(1) : i32v{};
     }
   }
-  return {sum(shared) / max(sum(either), 1.0f), sum(shared) / 4};
+  const auto total = [&](int t) { return static_cast<int>(sum(counts[t])); };
+  return {total(0), total(1), total(2), total(3), total(4), total(5)};
 }
 
 }  // namespace irisfast

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from irisfast.cli.common import Failure, check_writable, mask_kind_option, needs_extra
-from irisfast.models import load_model, shipped_model
+from irisfast.models import shipped_model
 
 if TYPE_CHECKING:
     from irisfast.datasets import MaskKind, Sample
 
 _SHARED_PARAMETERS = (
-    click.argument("data", nargs=-1, required=True),
+    click.argument("data", nargs=-1),
     click.option(
         "--out", required=True, type=click.Path(path_type=Path), metavar="MODEL", help="File to write."
     ),
@@ -51,13 +51,23 @@ def svdd(out: Path, seed: int, **selection: Any) -> None:
 @_trainer
 @click.option("--steps", type=click.IntRange(min=1), metavar="N", help="Length of the training.")
 @click.option("--fine-tune", is_flag=True, help="Start from the model that comes with irisfast.")
-@click.option("--from", "start", metavar="MODEL", help="Start from this model.")
+@click.option("--from", "start", metavar="MODEL", help="Start from this model file, or from `rendered`.")
 @click.option(
     "--coarse",
     multiple=True,
     metavar="SET",
     help="A set whose masks stop short of the iris's edge. May be repeated.",
 )
+@click.option(
+    "--no-eyes", multiple=True, metavar="SET", help="A set of pictures with no eye. May be repeated."
+)
+@click.option(
+    "--unlabelled",
+    multiple=True,
+    metavar="SET",
+    help="A set of eyes with no truth, which the starting model labels. May be repeated.",
+)
+@click.option("--rendered-only", is_flag=True, help="Train on rendered eyes alone, with no DATA.")
 def neural(
     out: Path,
     seed: int,
@@ -65,24 +75,41 @@ def neural(
     fine_tune: bool,
     start: str | None,
     coarse: tuple[str, ...],
+    no_eyes: tuple[str, ...],
+    unlabelled: tuple[str, ...],
+    rendered_only: bool,
     **selection: Any,
 ) -> None:
     """Train the networks. After an interruption, the same command goes on where it stopped."""
     if fine_tune and start:
         raise Failure("give --fine-tune or --from, not both")
-    samples = _samples(**selection)
-    _check_names("--coarse", coarse, samples)
+    if rendered_only and selection["data"]:
+        raise Failure("give DATA or --rendered-only, not both")
+    samples = [] if rendered_only else _samples(**selection)
+    for option, names in ("--coarse", coarse), ("--no-eyes", no_eyes), ("--unlabelled", unlabelled):
+        _check_names(option, names, samples)
     check_writable(out)
     with needs_extra("neural", "torch", "training the neural method"):
         from irisfast.training.neural import train as fit
-    weights = load_model(start) if start else shipped_model("neural") if fine_tune else None
-    fit(samples, out, steps=steps, seed=seed, start=weights, coarse=coarse)
+    weights = shipped_model("neural") if fine_tune else start
+    fit(
+        samples,
+        out,
+        steps=steps,
+        seed=seed,
+        start=weights,
+        coarse=coarse,
+        no_eyes=no_eyes,
+        unlabelled=unlabelled,
+    )
     click.echo(f"Wrote {out}")
 
 
 def _samples(data: tuple[str, ...], leave_out: tuple[str, ...], mask_kind: "MaskKind") -> list["Sample"]:
     from irisfast.datasets import read_samples
 
+    if not data:
+        raise click.UsageError("Missing argument 'DATA...'.")
     samples = read_samples(*data, split="train", mask_kind=mask_kind)
     _check_names("--leave-out", leave_out, samples)
     return [sample for sample in samples if sample.set_name not in leave_out]

@@ -22,10 +22,13 @@ CELL = 8
 FRAME_MULTIPLE = 2 * CELL  # of a frame's sides
 
 # The segmenter is trained on a square of this side, that reaches this many iris radii from the centre.
-# A model stores both, so they can change.
+# A model stores these, so they can change.
 CROP = 160
 CROP_REACH = 1.3
+# How far off the iris, in its radii, the crop may be. A model that does not say was trained for less.
+CROP_SLIP, UNSTATED_CROP_SLIP = 0.1, 0.05
 OPEN, CLOSED, NO_EYE = range(3)
+CALIBRATION = "calibration"  # the array of weights that give the confidence
 
 # Kinds of layer: 3x3; 3x3 with stride 2; 2x2 transposed with stride 2; 1x1 with no ReLU.
 SAME, DOWN, UP, OUTPUT = range(4)
@@ -53,14 +56,31 @@ class StoredLayer:
 
 
 def store_crop() -> dict[str, NDArray[Any]]:
-    return {"crop_side": np.array(CROP, np.int32), "crop_reach": np.array(CROP_REACH, np.float64)}
+    return {
+        "crop_side": np.array(CROP, np.int32),
+        "crop_reach": np.array(CROP_REACH, np.float64),
+        "crop_slip": np.array(CROP_SLIP, np.float64),
+    }
 
 
-def read_crop(model: Model) -> tuple[int, float]:
+def read_crop(model: Model) -> tuple[int, float, float]:
     side, reach = int(model.array("crop_side", np.int32, 0)), float(model.array("crop_reach", np.float64, 0))
     if side < 16 or not 1 <= reach <= 4:
         raise model.damaged("the crop's side or reach is out of range")
-    return side, reach
+    return (
+        side,
+        reach,
+        float(model.array("crop_slip", np.float64, 0)) if "crop_slip" in model.arrays else UNSTATED_CROP_SLIP,
+    )
+
+
+def read_calibration(model: Model, length: int) -> tuple[float, ...] | None:
+    """The weights that give the confidence, if the model has them."""
+    if CALIBRATION not in model.arrays:
+        return None
+    if len(weights := model.array(CALIBRATION, np.float64, 1)) != length:
+        raise model.damaged(f"'{CALIBRATION}' has {len(weights)} weights, not {length}")
+    return tuple(weights.tolist())
 
 
 def store_layers(network: str, layers: list[StoredLayer]) -> dict[str, NDArray[Any]]:

@@ -25,6 +25,15 @@ def number(default: float, low: float = -math.inf, high: float = math.inf) -> fl
     )
 
 
+def number_or_none(low: float) -> float | None:
+    """A dataclass field for a number from `low`, or by default None."""
+    return _checked(
+        None,
+        lambda value: value is None or (isinstance(value, Real) and float(value) >= low),
+        f"None or a number{_span(low, math.inf)}",
+    )
+
+
 def positive(default: float, high: float = math.inf) -> float:
     """A dataclass field for a finite number over zero, and at most `high`."""
     return _checked(

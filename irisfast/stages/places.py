@@ -10,11 +10,13 @@ from irisfast.shapes import Ellipse, Window
 
 # The smallest iris that is sought has this radius in pixels, and this share of the longer side.
 LEAST_RADIUS, LEAST_SHARE = 8, 1 / 200
-# Radii in the locator's own pixels: the least that it finds, and where it finds them best.
-_LEAST_SEEN, _WELL_SEEN = 2.5, 12
+# Radii in the locator's own pixels: the least that it finds, those that it places poorly, and a good size.
+_LEAST_SEEN, _SMALL, _WELL_SEEN = 2.5, 6, 12
+_TOO_SMALL = 0.7  # of the least radius, which leaves room for error
+_EYE_REACH = 2  # in iris radii
 _LONGEST_FRAME = 512
 _CLOSER_SHAPE = 48, 64
-_SMALL_PLACES = 64  # the most that one picture gives
+MOST_PLACES = 64  # of one pass of the locator
 _FAINT_ODDS = -3.5
 
 
@@ -30,9 +32,9 @@ def frame_step(shape: tuple[int, ...]) -> float:
     return max(math.sqrt(math.prod(shape) / math.prod(FRAME_SHAPE)), max(shape) / _LONGEST_FRAME)
 
 
-def locate(locator: Network, grey: Bytes, count: int) -> list[Place]:
-    """The likeliest irises in the whole frame, the best first."""
-    return _scan_frame(locator, grey, frame_step(grey.shape), count, -math.inf)
+def locate(locator: Network, grey: Bytes, count: int, least: float = -math.inf) -> list[Place]:
+    """The likeliest irises in the whole frame, the best first, with log odds from `least`."""
+    return _scan_frame(locator, grey, frame_step(grey.shape), count, least)
 
 
 def locate_small(locator: Network, grey: Bytes) -> list[Place]:
@@ -41,10 +43,41 @@ def locate_small(locator: Network, grey: Bytes) -> list[Place]:
     step = max(max(LEAST_RADIUS, LEAST_SHARE * longer) / _LEAST_SEEN, longer / _LONGEST_FRAME)
     if step > 0.8 * frame_step(grey.shape):
         return []
-    return _scan_frame(locator, grey, step, _SMALL_PLACES, _FAINT_ODDS)
+    return _scan_frame(locator, grey, step, MOST_PLACES, _FAINT_ODDS)
 
 
-def look_closer(locator: Network, grey: Bytes, rough: Ellipse) -> Place:
+def locate_at_every_size(locator: Network, grey: Bytes, large: list[Place], least: float) -> list[Place]:
+    """`large`, which `locate` gave, and the small irises, with log odds from `least` and the best first."""
+    places = [place for place in large if not is_small(place, grey.shape)]
+    small = locate_small(locator, grey)
+    small += [
+        one
+        for one in large
+        if one not in places and not any(same_eye(one.circle, two.circle) for two in small)
+    ]
+    for rough in small:
+        if is_small(rough, grey.shape):
+            close = _look_closer(locator, grey, rough.circle)
+            # The first sight knows the surroundings, and the second the eye itself.
+            odds = (rough.odds + close.odds) / 2
+            if min(odds, close.odds) >= least and close.circle.rx >= _TOO_SMALL * LEAST_RADIUS:
+                places.append(Place(close.circle, odds))
+        else:
+            places.append(rough)
+    return sorted(places, key=lambda place: -place.odds)
+
+
+def is_small(place: Place, shape: tuple[int, ...]) -> bool:
+    """Whether the whole frame shows an iris of this size too coarsely to place it, or to be sure of all."""
+    return place.circle.rx < _SMALL * frame_step(shape)
+
+
+def same_eye(one: Ellipse, other: Ellipse) -> bool:
+    """Whether two irises are too close to be in different eyes."""
+    return math.hypot(one.x - other.x, one.y - other.y) < _EYE_REACH * max(one.rx, one.ry, other.rx, other.ry)
+
+
+def _look_closer(locator: Network, grey: Bytes, rough: Ellipse) -> Place:
     """The place again, from a small window where the iris has the size that the locator sees best."""
     return _scan(locator, grey, (rough.x, rough.y), rough.rx / _WELL_SEEN, _CLOSER_SHAPE, 1, -math.inf)[0]
 
@@ -71,6 +104,5 @@ def _scan(
     window = Window.around(*middle, CELL * step, (shape[0] // CELL, shape[1] // CELL))
     return [
         Place(window.ellipse_to_input(Ellipse(x, y, radius, radius)), odds)
-        for x, y, radius, odds in find_candidates(cells, count)
-        if odds >= least
+        for x, y, radius, odds in find_candidates(cells, count, least)
     ]

@@ -14,7 +14,8 @@ from irisfast.arrays import Bytes
 from irisfast.methods.neural import Neural
 from irisfast.models import Model
 from irisfast.shapes import Ellipse, Eyelids, Lid
-from irisfast.stages.networks import Outlines, Place
+from irisfast.stages.networks import Outlines
+from irisfast.stages.places import Place
 from irisfast.video.glimpses import Glimpse, Surroundings
 from irisfast.video.pupils import Pupil, Style, follow, measure, share_between
 from irisfast.video.reference import SURE, Reference

@@ -8,11 +8,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from irisfast.api import ModelLike, resolve
 from irisfast.datasets import Sample
 from irisfast.errors import ArgumentError
 from irisfast.models import Model
-from irisfast.models.network import StoredLayer, read_layers, store_crop, store_layers
+from irisfast.models.network import CALIBRATION, StoredLayer, read_layers, store_crop, store_layers
+from irisfast.stages.networks import networks
+from irisfast.training.neural.calibration import calibrate
 from irisfast.training.neural.corpus import Mixture, Roles, build_corpus, false_alarms
 from irisfast.training.neural.crops import crop_loss, draw_crop
 from irisfast.training.neural.frames import draw_frame, frame_loss
@@ -23,7 +27,7 @@ from irisfast.training.neural.modules import LOCATOR, SEGMENTER
 STEPS, FINE_TUNING_STEPS = 40_000, 2_000
 LOCATOR_SHARE, LABELLER_SHARE = 0.5, 0.1  # of the segmenter's steps
 LONG_RUN = 30_000  # a shorter one goes without a labeller, which would have too few steps to trust
-MOST_RENDERED = 7_000
+MOST_RENDERED, MOST_JUDGED = 7_000, 12_000  # eyes to train on, and pictures to fit the confidence on
 LOCATING = Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32)
 MAPPING = Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=16)
 LABELLING = replace(MAPPING, name="labeller")
@@ -77,7 +81,11 @@ def train(
     locator = fitted(locating, corpus.frames(), math.ceil(LOCATOR_SHARE * steps))
     segmenter = fitted(MAPPING, corpus.crops(false_alarms(corpus, locator)), steps)
     arrays = store_layers(LOCATING.name, locator) | store_layers(MAPPING.name, segmenter)
-    model = Model("neural", arrays | store_crop(), os.fspath(out))
+    arrays |= store_crop()
+    earlier = first and networks(first)[1].calibration
+    prior = np.array(earlier) if earlier else None
+    arrays[CALIBRATION] = calibrate(Model("neural", arrays), corpus, prior, min(steps, MOST_JUDGED), seed)
+    model = Model("neural", arrays, os.fspath(out))
     model.save(out)
     for checkpoint in checkpoints.values():
         checkpoint.unlink(missing_ok=True)

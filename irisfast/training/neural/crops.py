@@ -109,7 +109,7 @@ def draw_crop(example: Example, rng: np.random.Generator, progress: float) -> Cr
 def _positions(
     rng: np.random.Generator, plain: bool, may_bend: bool
 ) -> tuple[Positions, Positions, Floats, float]:
-    """Where on the tile the crop's pixels and cells lie, which cells are within the frame, and a pixel's side."""
+    """Where on the tile the crop's pixels and cells lie, which cells are in the frame, and a pixel's side."""
     viewpoint = Viewpoint.upright(rng) if plain else Viewpoint.random(rng)
     # The locator is a little off, and now and then far off.
     slip = SLIP * (1 if plain else float(rng.choice([1, 2.2, 4], p=[0.83, 0.12, 0.05])))

@@ -9,7 +9,7 @@ from irisfast._core.labels import EYELASH, PUPIL, SPECULAR
 from irisfast._core.network import LIMBUS_MAP, OPENING_MAP, VISIBLE_MAP, Network
 from irisfast.arrays import Bytes
 from irisfast.errors import IrisNotFoundError
-from irisfast.methods import Neural
+from irisfast.methods.neural import Neural
 from irisfast.models import Model
 from irisfast.models.network import CROP, CROP_REACH, OPEN, StoredLayer
 from irisfast.shapes import Window

@@ -49,7 +49,8 @@ def shoot(example: Example, rng: np.random.Generator, backdrops: Sequence[Bytes]
     place, verdict = complex(example.place.x, example.place.y), example.verdict
     radius, to_tile = example.place.rx / step, IRIS_ON_TILE / example.place.rx
 
-    on_tile = moved = (viewpoint(offsets(*shape)) * step + (middle - place)) * to_tile
+    on_tile = np.asarray((viewpoint(offsets(*shape)) * step + (middle - place)) * to_tile, np.complex64)
+    moved = on_tile
     if example.lids is not None and not example.others and chance(rng, 0.25):
         upper, lower, shut = faults.draw_closure(rng, example.lids)
         moved, verdict = faults.narrowed(on_tile, example.lids, upper, lower), CLOSED if shut else verdict
@@ -153,7 +154,7 @@ def _beyond_picture(example: Example, rng: np.random.Generator, points: Position
 
 def _backdrop(grey: Floats, rng: np.random.Generator, backdrops: Sequence[Bytes]) -> Floats:
     if backdrops and chance(rng, 0.6):
-        scene = backdrops[rng.integers(len(backdrops))]
+        scene = backdrops[int(rng.integers(len(backdrops)))]
         step = min(np.divide(scene.shape, grey.shape)) * rng.uniform(0.2, 1)
         y, x = (np.subtract(scene.shape, np.multiply(grey.shape, step)) * rng.random(2)).tolist()
         return kernels.resample(scene, Window(x, y, step), (len(grey), grey.shape[1])) * np.float32(1 / 255)

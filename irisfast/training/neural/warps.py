@@ -88,7 +88,7 @@ def depth_in(ellipse: Ellipse, positions: Positions) -> Floats:
 
 
 def sample(planes: Bytes, positions: Positions, outside: str = "border") -> Floats:
-    """Square planes, read bilinearly as 0..1. Their edges are at -1 and 1 and extend outwards, or give "zeros"."""
+    """Square planes, read bilinearly as 0..1. Past -1 and 1 they repeat their "border", or are "zeros"."""
     grid = torch.view_as_real(torch.from_numpy(positions.astype(np.complex64, copy=False)))[None]
     source = torch.from_numpy(planes * np.float32(1 / 255))[None]
     read: Floats = torch.nn.functional.grid_sample(source, grid, "bilinear", outside, False)[0].numpy()
