@@ -179,3 +179,17 @@ def test_a_pupil_in_plain_view_is_measured_even_if_the_segmenter_calls_the_eye_s
     monkeypatch.setattr(Neural, "refine", refuse)
     assert next(frames).eyes[0].pupil_diameter == pytest.approx(diameter(), abs=0.3) and refused
     assert next(frames).eyes[0].state == "blink"
+
+
+def test_small_eyes_in_a_moving_face_blink_and_keep_their_ids():
+    def face(step, closure):
+        eye = picture(width=140, height=200, iris_radius=14, closure=closure)
+        left = 170 + 2 * step
+        return np.pad(np.hstack([eye, eye[:, ::-1]]), ((140, 140), (left, 360 - left)), "edge")
+
+    frames = list(irisfast.track(noisy(face(*each) for each in enumerate(BLINK))))
+    assert [eye.state for eye in frames[6].eyes] == ["blink", "blink"]
+    for step in 0, 1, 12:
+        eyes = frames[step].eyes
+        assert [eye.pupil.x - 2 * step for eye in eyes] == pytest.approx([239.5, 379.5], abs=0.5)
+        assert [eye.pupil_diameter for eye in eyes] == pytest.approx([28 * EYE.dilation] * 2, abs=0.4)

@@ -15,7 +15,7 @@ from irisfast.methods.neural import Neural
 from irisfast.models import Model
 from irisfast.shapes import Ellipse, Eyelids, Lid
 from irisfast.stages.networks import Outlines
-from irisfast.stages.places import Place
+from irisfast.stages.places import Place, same_eye
 from irisfast.video.glimpses import Glimpse, Surroundings
 from irisfast.video.pupils import Pupil, Style, follow, measure, share_between
 from irisfast.video.reference import SURE, Reference
@@ -108,7 +108,7 @@ class Follower:
         ):
             return True
         self._glimpse = Glimpse.of(grey, self.iris)
-        if seen.closed_odds > 0 > seen.open_odds and overlap(place.circle, self.iris):
+        if seen.closed_odds > 0 > seen.open_odds and same_eye(place.circle, self.iris):
             self._surroundings = Surroundings(grey, self.iris)
         return False
 
@@ -164,7 +164,7 @@ class Follower:
             return None
         for place in self._method.find(np.ascontiguousarray(part), self._model):
             circle = _moved(place.circle, left, top)
-            if place.odds > 0 and not any(overlap(circle, other) for other in others):
+            if place.odds > 0 and not any(same_eye(circle, other) for other in others):
                 return Place(circle, place.odds)
         return None
 
@@ -234,11 +234,6 @@ class Follower:
             self._report_blink(grey, 0.0)
         else:
             self.lose()
-
-
-def overlap(a: Ellipse, b: Ellipse) -> bool:
-    """Whether two outlines are too close together to be two things."""
-    return math.hypot(a.x - b.x, a.y - b.y) < a.radius + b.radius
 
 
 def _hides_pupil(outlines: Outlines, whole: Ellipse) -> bool:

@@ -12,7 +12,8 @@ from irisfast.stages.networks import Outlines
 _LEAST_SHOWN, _LEAST_CONTRAST = 0.5, 3
 _WHOLE, _FLAWLESS = 0.8, 0.9
 _LEEWAY = 1.4  # between the expected radius and that of a partly hidden pupil
-_SMALLEST = 2  # radius in pixels
+# Radii in pixels. Blur swells a pupil below the first. Below the second, any arc fits some ellipse.
+_SMALLEST, _SMALL = 3.5, 5
 _WIDEST = 0.92  # of the iris; a wider outline is the limbus
 
 
@@ -65,7 +66,7 @@ def follow(grey: Bytes, expected: Outlines, style: Style) -> Pupil | None:
     if (found := measure_pupil(grey, guess, style.shape, lids, style.bright, style.soft)) is None:
         return None
     ellipse, shown, contrast = found
-    is_clear = shown >= _LEAST_SHOWN and contrast >= _LEAST_CONTRAST
+    is_clear = shown >= (_WHOLE if ellipse.radius < _SMALL else _LEAST_SHOWN) and contrast >= _LEAST_CONTRAST
     fits = _SMALLEST <= ellipse.radius <= _WIDEST * iris.radius
     # Half an outline of quite another size than expected is more likely the rim of a reflection.
     is_expected = shown >= _WHOLE or 1 / _LEEWAY < ellipse.radius / guess.radius < _LEEWAY

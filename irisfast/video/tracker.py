@@ -6,12 +6,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from irisfast.arrays import Bytes
+from irisfast.errors import IrisNotFoundError
 from irisfast.methods.neural import Neural
 from irisfast.models import Model
 from irisfast.shapes import Ellipse
-from irisfast.stages.networks import Outlines
-from irisfast.video.follower import Follower, overlap
+from irisfast.stages.networks import Outlines, Sighting
+from irisfast.stages.places import same_eye
+from irisfast.video.follower import Follower
 from irisfast.video.glimpses import Scene
+from irisfast.video.reference import SURE
 from irisfast.video.results import Eye, State
 
 # While no eye is missing, further ones are looked for in one frame of this many.
@@ -68,7 +71,7 @@ class Tracker:
     def _drop_mistakes(self) -> None:
         """Parts two followers that have met on one eye, and forgets what was never an eye."""
         for a, b in itertools.combinations(self._followers, 2):
-            if a.eye.state != "lost" and b.eye.state != "lost" and overlap(a.iris, b.iris):
+            if a.eye.state != "lost" and b.eye.state != "lost" and same_eye(a.iris, b.iris):
                 min(b, a, key=lambda f: (f.eye.state == "open", -f.travel)).lose()
         kept = [f for f in self._followers if f.frames_open >= _FLEETING or f.frames_away < _PATIENCE]
         self._followers[:] = kept or self._followers
@@ -82,9 +85,9 @@ class Tracker:
 
         def is_taken(iris: Ellipse) -> bool:
             taken = [f.iris for f in self._in_state("open")] + [each.iris for each in found]
-            return any(overlap(iris, other) for other in taken)
+            return any(same_eye(iris, other) for other in taken)
 
-        for place in getattr(self._method, "find_all", self._method.find)(grey, self._model):
+        for place in self._method.find_all(grey, self._model):
             if is_taken(place.circle):
                 continue
             if blinking := [f for f in self._in_state("blink") if f.is_near(place.circle)]:
@@ -93,9 +96,19 @@ class Tracker:
                 continue
             seen = self._method.refine(grey, self._model, place)
             evidence = place.odds + seen.open_odds
-            if evidence >= self._method.min_evidence and seen.outlines and not is_taken(seen.outlines.iris):
+            if seen.outlines and not is_taken(seen.outlines.iris) and self._is_eye(grey, seen, evidence):
                 found.append(_Found(seen.outlines, evidence))
         return sorted(found, key=lambda each: each.iris.x)
+
+    def _is_eye(self, grey: Bytes, seen: Sighting, evidence: float) -> bool:
+        """What `segment_all` would accept, and also a sure eye whose borders are in doubt."""
+        if evidence < self._method.min_evidence:
+            return False
+        try:
+            self._method.finish(grey, self._model, seen)
+        except IrisNotFoundError:
+            return evidence >= 2 * SURE
+        return True
 
     def _assign(self, grey: Bytes, found: list[_Found]) -> None:
         """Gives each eye that was found to a follower that has lost its own, or else to a new follower."""
