@@ -16,7 +16,7 @@ import pytest
 from PIL import Image
 
 import irisfast
-from benchmarks.timings import timing
+from benchmarks.timings import peers, timing
 from benchmarks.timings.inputs import USUAL, eyes
 from irisfast.batch.png import encode_mask
 from irisfast.image import as_grey
@@ -78,16 +78,28 @@ def resident_bytes(process):
         return 0
 
 
+def seconds_each(call, inputs):
+    return np.mean(timing.one_pass(call, inputs))
+
+
 def test_batch(figure, jpegs, tmp_path):
     source = archive(tmp_path / "in", jpegs, BATCH)
     one, _ = segment(source, tmp_path / "one", BATCH, "--workers", "1")
+    greys = [as_grey(path) for path in jpegs]
+    before = seconds_each(peers.cheshm, greys)
     two, _ = segment(source, tmp_path / "two", BATCH, "--workers", "2")
+    cheshm = min(before, seconds_each(peers.cheshm, greys))
     _, megabytes = segment(source, tmp_path / "watched", BATCH, "--workers", "2", watch=True)
     again, _ = segment(source, tmp_path / "two", BATCH)
     figure(
         f"irisfast segment, {BATCH:,} JPEG files of 640x480, two workers: images a second",
         BATCH / two,
         at_least=700,
+    )
+    figure(
+        "irisfast segment, two workers: times the rate of cheshm on arrays, on one core",
+        cheshm * BATCH / two,
+        at_least=8,
     )
     figure("irisfast segment: two workers over one", one / two, at_least=1.8)
     figure("irisfast segment, run again with nothing to do: images a second", BATCH / again)

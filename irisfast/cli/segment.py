@@ -180,7 +180,7 @@ def _summarise(
         f"No longer on disk, and listed in {layout.REMOVED}": counts["removed"],
         "Could not be reached, and keep their results": plan.unreachable,
         "Failed, and keep their earlier results": folder.setbacks,
-        "Files that you had changed, left as they are": folder.spared,
+        "Files that are not as irisfast wrote them, left as they are": folder.spared,
     }
     pace = f"Did {done:,} in {seconds:.1f} s ({done / max(seconds, 1e-3):,.0f} a second)."
     click.echo(" ".join([pace, *(f"{note}: {count:,}." for note, count in notes.items() if count)]))
