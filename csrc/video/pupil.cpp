@@ -12,12 +12,18 @@ namespace {
 
 // A larger pupil is scaled down to this radius, so that every pixel on its edge counts against noise.
 constexpr double kWorkingRadius = 20;
-constexpr double kSamplesPerRadius = 20, kFinestSpacing = 0.4;  // along a ray; the second is in pixels
 // How far an edge may lie from the ellipse: real pupils are not quite elliptical.
 constexpr double kTolerance = 0.07, kLeastTolerance = 0.5;  // in radii; in pixels
 
 double mean_radius(const Ellipse& e) { return (e.rx + e.ry) / 2; }
-double spacing_for(const Ellipse& e) { return std::max(mean_radius(e) / kSamplesPerRadius, kFinestSpacing); }
+
+// Of the samples along a ray: one working pixel, since a finer filter only lets in more noise. A small
+// pupil needs closer ones, for its edge to be filtered apart from the opposite edge and the limbus.
+double spacing_for(const Ellipse& e) {
+  constexpr double kFewestPerRadius = 15, kFinest = 0.4;
+  const double radius = mean_radius(e);
+  return std::max(radius / kWorkingRadius, std::clamp(radius / kFewestPerRadius, kFinest, 1.0));
+}
 
 RimRays rays_across(const Ellipse& e) {
   static const auto circle = [] {
@@ -58,7 +64,8 @@ std::optional<MeasuredPupil> measure_once(View<const std::uint8_t> image, const 
   RimEdges edges;
   find_edges(image, guess, kind, edges);
   const RimRays rays = rays_across(guess);
-  const double spacing = spacing_for(guess);
+  const double tolerance = std::max(kTolerance * mean_radius(guess), kLeastTolerance);
+  const double lid_margin = 1.5 * tolerance;
 
   std::array<Sample, kRimRays> points;
   float rises[kRimRays];
@@ -67,7 +74,7 @@ std::optional<MeasuredPupil> measure_once(View<const std::uint8_t> image, const 
     const double x = rays.x[r] + edges.offset[r] * rays.dx[r], y = rays.y[r] + edges.offset[r] * rays.dy[r];
     const double room = std::min(
         {y - lids.upper.at(x), lids.lower.at(x) - y, x, y, image.width - 1 - x, image.height - 1 - y});
-    points[r] = {x, y, edges.rise[r] > 0 ? ramp(room, 0, 2 * spacing) : 0};
+    points[r] = {x, y, edges.rise[r] > 0 ? ramp(room, 0, lid_margin) : 0};
     rises[r] = points[r].weight > 0 ? edges.rise[r] : 0;
     found += points[r].weight > 0;
   }
@@ -85,8 +92,9 @@ std::optional<MeasuredPupil> measure_once(View<const std::uint8_t> image, const 
   // An arc leaves the proportions open. A whole outline needs no help, and so has no lag.
   constexpr double kArcStiffness = 0.2;
   const double stiffness = kArcStiffness * ramp(usable / kRimRays, 0.9, 0.5);
-  const double tolerance = std::max(kTolerance * mean_radius(guess), kLeastTolerance);
-  const auto fitted = fit_ellipse_robust(points, tolerance, stiffness, shape);
+  // The fit is more lenient than the count below, or it would flip between two readings of a ragged edge.
+  constexpr double kLenience = 1.7;
+  const auto fitted = fit_ellipse_robust(points, kLenience * tolerance, stiffness, shape);
   if (!fitted) return std::nullopt;
 
   const double cos = std::cos(fitted->angle), sin = std::sin(fitted->angle), radius = mean_radius(*fitted);
@@ -130,7 +138,7 @@ std::optional<MeasuredPupil> measure_pupil(View<const std::uint8_t> image, const
       return std::hypot(e.x - other.x, e.y - other.y) + std::abs(mean_radius(e) - mean_radius(other));
     };
     if (distance_to(guess) > kStrayed * mean_radius(guess)) return std::nullopt;
-    if (distance_to(expected) < spacing_for(e) || pass == kMostPasses) return measured;
+    if (distance_to(expected) < 0.7 * spacing_for(e) || pass == kMostPasses) return measured;
     expected = e;
   }
 }
