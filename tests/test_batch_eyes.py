@@ -1,12 +1,17 @@
 """--all-eyes"""
 
+import io
 from pathlib import Path
 
 import numpy as np
 import pytest
-from batches import calls, correct, files, in_scratch_folder, manifest, put, results, rows, run  # noqa: F401
+from batches import calls, correct, files, in_scratch_folder, invoke, manifest, put, results, rows, run  # noqa: F401
 from PIL import Image
 from spot_method import CLOSED
+
+import irisfast
+from irisfast.batch.png import encode_mask
+from irisfast.synthetic import Scene, render
 
 
 @pytest.fixture(autouse=True)
@@ -58,3 +63,21 @@ def test_a_folder_can_be_widened_to_all_eyes_and_keeps_its_corrections():
         ("200.000", "masks/in/two.png"),
     ]
     assert files("masks")["masks/in/two.png"] == corrected
+
+
+def test_the_default_method_gives_each_eye_its_own_mask():
+    halves = [render(Scene(width=320, height=240, iris_radius=50, seed=seed)).image for seed in (1, 2)]
+    Image.fromarray(np.hstack(halves)).save("pair.png")
+    assert "1 picture held more than one eye" in invoke("segment", "pair.png", "--out", "out")
+    invoke("segment", "pair.png", "--out", "out", "--all-eyes", "--report")
+    segs = irisfast.segment_all("pair.png")
+    assert len(segs) == len(files("masks")) == 2
+    for row, seg in zip(rows(), segs, strict=True):
+        assert (np.asarray(Image.open(Path("out", row["mask"]))) == seg.mask).all()
+
+
+@pytest.mark.parametrize("left", [0, 3, 8, 10])
+def test_a_mask_is_written_from_the_region_of_its_eye(left):
+    part, whole = np.random.default_rng(left).random((5, 11)) < 0.5, np.zeros((9, 21), bool)
+    whole[4:, left : left + 11] = part
+    assert (np.asarray(Image.open(io.BytesIO(encode_mask(part, 4, left, whole.shape)))) == whole).all()

@@ -3,9 +3,11 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import astuple
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +73,16 @@ def test_a_model_reaches_the_workers_and_marks_the_folder(tmp_path):
     subprocess.run([*COMMAND, *options, "--model", model], check=True)
     assert [row["status"] for row in read_rows(tmp_path / "out")] == ["ok"] * 16
     assert f"was made with model {irisfast.load_model(model).digest}" in invoke(*options, status=2)
+
+
+def test_the_commands_of_the_archive_page_run_in_order(tmp_path, monkeypatch):
+    root = Path(__file__).parents[1]
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(root / "examples/eyes", "archive")
+    lines = (root / "docs/archive.md").read_text("utf-8").splitlines()
+    outputs = [invoke(*line.split()[1:]) for line in lines if line.startswith("irisfast ")]
+    assert "Forgot 1 image and deleted 3 files" in outputs[-1]
+    assert read_rows(Path("results"))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

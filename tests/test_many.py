@@ -1,3 +1,4 @@
+import io
 import itertools
 import multiprocessing
 import threading
@@ -7,8 +8,10 @@ import pytest
 from PIL import Image
 from spot_method import BUG, CLOSED, Spot, spot
 
+import irisfast
 from irisfast import ArgumentError, ImageError, IrisfastError, IrisNotFoundError, segment_many
 from irisfast.batch import cores
+from irisfast.synthetic import Scene, render
 
 
 class Uneven(Spot):
@@ -93,3 +96,22 @@ def test_a_container_s_quota_limits_the_cores(tmp_path, monkeypatch, quota, expe
     monkeypatch.setattr(cores, "_CGROUP", tmp_path)
     monkeypatch.setattr(cores.os, "sched_getaffinity", lambda _: range(64), raising=False)
     assert cores.usable_cores() == expected
+
+
+def test_files_in_memory_may_be_closed_or_refilled_at_once():
+    Image.fromarray(grey := render(Scene(width=320, height=240, iris_radius=60)).image).save(
+        file := io.BytesIO(), "PNG"
+    )
+    data = file.getvalue()
+
+    def stream():
+        yield data
+        yield (buffer := bytearray(data))
+        buffer[:] = bytes(len(buffer))
+        with io.BytesIO(data) as opened:
+            yield opened
+
+    assert [seg.iris for seg in irisfast.segment_many(stream())] == [irisfast.segment(grey).iris] * 3
+    for one in data, bytearray(data), io.BytesIO(data):
+        with pytest.raises(irisfast.IrisfastError, match="for one, use segment"):
+            irisfast.segment_many(one)

@@ -5,6 +5,7 @@ import itertools
 import os
 from collections.abc import Iterator
 
+from irisfast._core.labels import IRIS
 from irisfast.arrays import Bytes
 from irisfast.batch import layout
 from irisfast.batch.names import stems_for
@@ -18,7 +19,8 @@ _OVERLAY_JPEG_QUALITY = 90
 def render(product: str, data: bytes, grey: Bytes, seg: Segmentation) -> dict[str, bytes]:
     """The files of one product, by their suffixes. `data` is the image's file, and `grey` its pixels."""
     if product == layout.MASKS:
-        return {".png": encode_mask(seg.mask)}
+        part = seg.region  # the full-size mask of a large photo need never exist
+        return {".png": encode_mask(part.labels == IRIS, part.top, part.left, seg.shape)}
     if product == layout.OVERLAYS:
         seg.overlay(data).save(picture := io.BytesIO(), "JPEG", quality=_OVERLAY_JPEG_QUALITY, subsampling=0)
         return {".jpg": picture.getvalue()}

@@ -17,13 +17,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from PIL import Image
 
-from irisfast.arrays import Bytes
 from irisfast.batch import layout, table
 from irisfast.batch.folder import REPORT_IS_STALE, ResultsFolder
 from irisfast.batch.histograms import Histogram, draw_histogram
 from irisfast.batch.job import find_eyes
 from irisfast.errors import ImageError, IrisNotFoundError
-from irisfast.image import as_grey
+from irisfast.image import as_colour, as_grey
 from irisfast.image.sources import read_bytes
 from irisfast.measures import parse_limits
 from irisfast.methods.base import Method
@@ -181,17 +180,18 @@ def _is_repeatable(folder: ResultsFolder, row: Row, segmenter: Segmenter | None)
     return segmenter is not None and row["recipe"] == folder.settings.recipe
 
 
-def _thumbnail(folder: ResultsFolder, row: Row, grey: Bytes, segmenter: Segmenter | None) -> Image.Image:
+def _thumbnail(folder: ResultsFolder, row: Row, data: bytes, segmenter: Segmenter | None) -> Image.Image:
+    pixels = as_colour(data)
     if row["status"] != table.OK:
-        return draw_thumbnail(grey, None, _THUMBNAIL)
+        return draw_thumbnail(pixels, None, _THUMBNAIL)
     if segmenter and _is_repeatable(folder, row, segmenter):
-        segs, _ = find_eyes(grey, *segmenter, all_eyes=bool(row["eye"]))
-        return draw_thumbnail(grey, segs[int(row["eye"] or 1) - 1], _THUMBNAIL)
+        segs, _ = find_eyes(as_grey(data), *segmenter, all_eyes=bool(row["eye"]))
+        return draw_thumbnail(pixels, segs[int(row["eye"] or 1) - 1], _THUMBNAIL)
     ellipses = tuple(
         Ellipse(*(float(row[f"{name}_{part}"]) for part in table.ELLIPSE_PARTS)) for name in ("pupil", "iris")
     )
     mask = np.greater(as_grey(f"{folder.path}/{row['mask']}"), 127)
-    return draw_thumbnail(grey, None, _THUMBNAIL, true_ellipses=ellipses, true_mask=mask)
+    return draw_thumbnail(pixels, None, _THUMBNAIL, true_ellipses=ellipses, true_mask=mask)
 
 
 def _figure(folder: ResultsFolder, row: Row, note: str, segmenter: Segmenter | None) -> str:
@@ -199,7 +199,7 @@ def _figure(folder: ResultsFolder, row: Row, note: str, segmenter: Segmenter | N
     picture = None
     with suppress(ImageError, IrisNotFoundError):
         if zlib.crc32(data := read_bytes(row["path"])) == row["checksum"]:
-            picture = _thumbnail(folder, row, as_grey(data), segmenter)
+            picture = _thumbnail(folder, row, data, segmenter)
     if picture is None:
         return f"<figure><p>The image has changed or cannot be read.</p>{caption}</figure>"
     picture.save(jpeg := io.BytesIO(), "JPEG", quality=_JPEG_QUALITY, subsampling=0)
