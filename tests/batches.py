@@ -120,8 +120,11 @@ def calls():
 
 
 def rows(table="out/results.csv"):
+    """The table, with forward slashes in its images on every system."""
     with Path(table).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, strict=True))
+        return [
+            row | {"image": row["image"].replace(os.sep, "/")} for row in csv.DictReader(file, strict=True)
+        ]
 
 
 def manifest():

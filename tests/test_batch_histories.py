@@ -169,7 +169,7 @@ class History:
             assert found[self.path(name)] in (levels[:1], sorted(levels))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("IRISFAST_HISTORIES", 8))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("IRISFAST_HISTORIES", 12))))
 def test_no_history_loses_work(seed, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
     history = History(seed, monkeypatch)

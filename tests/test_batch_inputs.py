@@ -91,7 +91,7 @@ def test_runs_from_two_directories_never_share_a_cell(monkeypatch, tmp_path):
         with monkeypatch.context() as patch:
             patch.chdir(person)
             run("left.png", "--out", "../out")
-    assert results() == {"left.png": 1, str(tmp_path.resolve() / "bob/left.png"): 2}
+    assert results() == {"left.png": 1, (tmp_path.resolve() / "bob/left.png").as_posix(): 2}
 
 
 @posix_only

@@ -51,11 +51,11 @@ def old_folder(monkeypatch):
 
 
 def segment(*arguments, status=1):
-    return invoke("segment", "in", "--out", "out", *arguments, status=status).replace(os.sep, "/")
+    return invoke("segment", "in", "--out", "out", *arguments, status=status)
 
 
 def by_image(table="out/results.csv"):
-    return {row.pop("image").replace(os.sep, "/"): row for row in rows(table)}
+    return {row.pop("image"): row for row in rows(table)}
 
 
 def makers():
