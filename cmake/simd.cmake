@@ -1,6 +1,7 @@
 # One object library for each instruction set. csrc/simd/cpu.cpp checks for exactly these features.
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__x86_64__ "" IRISFAST_X86_64)
+check_cxx_symbol_exists(__aarch64__ "" IRISFAST_AARCH64)
 
 set(IRISFAST_ISAS baseline)
 if(IRISFAST_X86_64)
@@ -8,9 +9,14 @@ if(IRISFAST_X86_64)
   set(flags_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni
                    -mprefer-vector-width=512)
+  set(IRISFAST_DOT_ISA avxvnni)
+  set(flags_avxvnni ${flags_avx2} -mavxvnni)
+elseif(IRISFAST_AARCH64)
+  set(IRISFAST_DOT_ISA dotprod)
+  set(flags_dotprod -march=armv8.2-a+dotprod -DIRISFAST_DOTPROD)
 endif()
 
-foreach(isa IN LISTS IRISFAST_ISAS)
+foreach(isa IN LISTS IRISFAST_ISAS IRISFAST_DOT_ISA)
   add_library(irisfast_${isa} OBJECT)
   target_compile_definitions(irisfast_${isa} PRIVATE IRISFAST_ISA=${isa})
   irisfast_options(options ${flags_${isa}} -ffp-contract=fast)
@@ -29,4 +35,10 @@ function(irisfast_sources)
       target_sources(irisfast_core PRIVATE ${source})
     endif()
   endforeach()
+endfunction()
+
+# Adds *.simd.cpp sources that are also compiled for the set that only adds dot products to another.
+function(irisfast_dot_product_sources)
+  list(APPEND IRISFAST_ISAS ${IRISFAST_DOT_ISA})
+  irisfast_sources(${ARGN})
 endfunction()

@@ -31,7 +31,9 @@ void bind_simd(py::module_ module) {
       "supported",
       [] {
         py::list names;
-        for (int i = 0; i <= static_cast<int>(best_isa()); ++i) names.append(isa_name(static_cast<Isa>(i)));
+        for (const Isa isa : kIsas) {
+          if (is_supported(isa)) names.append(isa_name(isa));
+        }
         return names;
       },
       "The instruction sets that this processor can run, the best last.");

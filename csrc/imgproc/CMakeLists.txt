@@ -4,6 +4,7 @@ irisfast_sources(
   morphology.simd.cpp
   padded.cpp
   resample.simd.cpp
+  resample_taps.cpp
   ring_weights.cpp
   specular.simd.cpp
   texture.simd.cpp

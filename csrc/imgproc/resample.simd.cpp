@@ -1,6 +1,9 @@
+// Both passes work on whole vectors that share a weight. The first blends rows. A strip of its results is
+// then transposed, so that each vector holds two neighbouring columns, for the second to blend.
 #include "imgproc/resample.hpp"
 
-#include "simd/vec.hpp"
+#include "imgproc/resample_taps.hpp"
+#include "simd/dot.hpp"
 
 namespace irisfast {
 namespace {
@@ -8,86 +11,85 @@ namespace {
 using std::uint16_t;
 using std::uint8_t;
 
-constexpr int kUnit = 256;  // the weights of one output sum to this
-constexpr int kBlock = 8;   // side of a transposed block
+constexpr int kStrip = kLanes<int>;       // output rows at a time
+constexpr int kBlock = kLanes<uint16_t>;  // input columns in a vector
+constexpr int kMiddle = 1 << 15;  // taken off the first pass, because the second multiplies signed words
 
-// The inputs that one output averages, along one axis.
-struct Sources {
-  double start, length;
-  int first, last;
+// Adds `N` rows to one row of a strip. The last vector overlaps its neighbour, so as not to leave the image.
+template <int N>
+IRISFAST_INLINE void add_rows(View<const uint8_t> in, const Tap* taps, bool is_first, u32v* to) {
+  const uint8_t* rows[N];
+  u16v weights[N];
+  for (int n = 0; n < N; ++n) rows[n] = in.row(taps[n].input), weights[n] = splat<u16v>(taps[n].weight);
+  const auto add = [&](auto&& read) {
+    u16v total = is_first ? splat<u16v>(kMiddle) : (u16v)*to;
+    for (int n = 0; n < N; ++n) total += read(rows[n]) * weights[n];
+    *to = (u32v)total;
+  };
+  const int last = max(in.width - kBlock, 0);
+  for (int x = 0; x < last; x += kBlock, to += kStrip)
+    add([x](const uint8_t* row) { return load<u16v>(row + x); });
+  add([&](const uint8_t* row) { return load_first<u16v>(row + last, in.width); });
+}
 
-  Sources(double centre, double step, int size) : start(0), length(max(step, 1.0)) {
-    start = centre + 0.5 - length / 2;
-    first = static_cast<int>(clamp(start, 0.0, size - 1.0));
-    last = static_cast<int>(clamp(start + length, 0.0, size - 1.0));
-  }
+// A few rows at a time, since the processor prefetches only so many streams.
+void blend_rows(View<const uint8_t> in, const Tap* first, const Tap* end, u32v* to) {
+  const Tap* taps = first;
+  for (; end - taps >= 4; taps += 4) add_rows<4>(in, taps, taps == first, to);
+  if (end - taps == 3) add_rows<3>(in, taps, taps == first, to);
+  if (end - taps == 2) add_rows<2>(in, taps, taps == first, to);
+  if (end - taps == 1) add_rows<1>(in, taps, taps == first, to);
+}
 
-  // Rounding the running total, not each weight, keeps their sum exact.
-  int weight_up_to(int input) const {
-    return input >= last ? kUnit
-                         : static_cast<int>(clamp((input + 1 - start) / length, 0.0, 1.0) * kUnit + 0.5);
-  }
-};
-
-// Output row i averages the rows of `in` around origin + i * step. `out` is a Plane.
-template <class Sum, int Shift, class T>
-void blend_rows(View<const T> in, double origin, double step, View<uint16_t> out) {
-  constexpr int kStep = kCount<Sum>;
-  for (int i = 0; i < out.height; ++i) {
-    const Sources sources(origin + i * step, step, in.height);
-    const T* rows[kUnit];
-    Element<Sum> weights[kUnit];
-    int taps = 0;
-    for (int y = sources.first, given = 0; given < kUnit; ++y) {
-      const int total = sources.weight_up_to(y);
-      if (total == given) continue;
-      rows[taps] = in.row(y);
-      weights[taps++] = static_cast<Element<Sum>>(total - given);
-      given = total;
+// Writes the rows of `out` from a transposed strip.
+template <class T>
+void blend_columns(const u32v* pairs, const Taps& across, View<T> out) {
+  constexpr int kBits = 8 * sizeof(T), kPerLane = 32 / kBits, kShift = 24 - kBits;
+  const int* const starts = across.starts.data();
+  const Tap* const taps = across.list.data();
+  for (int left = 0; left < out.width; left += kLanes<T>) {
+    const int count = min(kLanes<T>, out.width - left);
+    u32v square[kStrip] = {};
+    for (int i = 0, tap = starts[left]; i < count; ++i) {
+      u32v total = splat<u32v>(kMiddle * kTapTotal + (1 << kShift) / 2);
+      do {
+        total = add_pair_products(total, pairs[taps[tap].input], broadcast_four(&taps[tap].weight));
+      } while (++tap < starts[left + i + 1]);
+      square[i / kPerLane] |= total >> kShift << i % kPerLane * kBits;
     }
-    for (int next = 0; next < in.width; next += kStep) {
-      const int x = max(0, min(next, in.width - kStep));  // the last vector overlaps its neighbour
-      Sum total = splat<Sum>((1 << Shift) / 2);
-      for (int tap = 0; tap < taps; ++tap) total += load_first<Sum>(rows[tap] + x, in.width) * weights[tap];
-      store(out.row(i) + x, total >> Shift);
+    transpose(square);
+    for (int y = 0; y < out.height; ++y) {
+      if (count == kLanes<T>) {
+        store(out.row(y) + left, (Vec<T>)square[y]);
+      } else {
+        __builtin_memcpy(out.row(y) + left, &square[y], count * sizeof(T));
+      }
     }
   }
 }
 
-// Both are Planes, whose rows are padded; `out` may have fewer rows than a whole number of blocks.
-void transpose_plane(View<const uint16_t> in, View<uint16_t> out) {
-  using Row = Vec<uint16_t, kBlock>;
-  for (int y = 0; y < in.height; y += kBlock) {
-    for (int x = 0; x < in.width; x += kBlock) {
-      Row block[kBlock];
-      for (int i = 0; i < kBlock; ++i) block[i] = load<Row>(in.row(min(y + i, in.height - 1)) + x);
-      transpose(block);
-      for (int i = kBlock - 1; i >= 0; --i) store(out.row(min(x + i, out.height - 1)) + y, block[i]);
-    }
-  }
-}
-
-// Both passes run down columns, where whole vectors share a weight, with a transposition after each.
-template <int Shift, class T>
+template <class T>
 void resample_to(View<const uint8_t> image, Window window, View<T> out) {
-  const int left = Sources(window.x, window.step, image.width).first;
-  const int right = Sources(window.x + (out.width - 1) * window.step, window.step, image.width).last;
-  const int span = right - left + 1;
-  constexpr int kStrip = 32;  // output rows at a time, to stay in cache
-  Plane<uint16_t> tall(kStrip, span, 0), tall_turned(span, kStrip, 0);
-  Plane<uint16_t> small_turned(out.width, kStrip, 0), small(kStrip, out.width);
+  const Taps down(window.y, window.step, out.height, image.height);
+  Taps across(window.x, window.step, out.width, image.width);
+  const int left = max(0, min(across.list[0].input, image.width - kBlock));
+  const int right = across.list[across.starts[out.width] - 1].input;
+  const int span = min(max(right + 1 - left, kBlock), image.width - left), blocks = (span - 1) / kBlock + 1;
+  across.pair_up(left, (blocks - 1) * kBlock, blocks > 1 ? blocks * kBlock - span : 0);
+
+  struct Square {
+    u32v rows[kStrip];
+  };
+  const Buffer<Square> strip(blocks, Square{});
+  u32v* const vectors = reinterpret_cast<u32v*>(strip.data());
   for (int top = 0; top < out.height; top += kStrip) {
     const int rows = min(kStrip, out.height - top);
-    blend_rows<u16v, 0>(image.part(0, left, image.height, span), window.y + top * window.step, window.step,
-                        tall.part(0, 0, rows, span));
-    transpose_plane(tall.part(0, 0, rows, span), tall_turned);
-    blend_rows<u32v, Shift, uint16_t>(tall_turned, window.x - left, window.step, small_turned);
-    transpose_plane(small_turned.part(0, 0, out.width, rows), small);
     for (int y = 0; y < rows; ++y) {
-      const uint16_t* __restrict from = small.row(y);
-      T* __restrict to = out.row(top + y);
-      for (int x = 0, width = out.width; x < width; ++x) to[x] = static_cast<T>(from[x]);
+      blend_rows(image.part(0, left, image.height, span), &down.list[down.starts[top + y]],
+                 &down.list[down.starts[top + y + 1]], vectors + y);
     }
+    for (int block = 0; block < blocks; ++block) transpose(strip[block].rows);
+    blend_columns(vectors, across, out.part(top, 0, rows, out.width));
   }
 }
 
@@ -95,12 +97,12 @@ void resample_to(View<const uint8_t> image, Window window, View<T> out) {
 
 template <>
 void resample_finely<kIsa>(View<const uint8_t> image, Window window, View<uint16_t> out) {
-  resample_to<8>(image, window, out);
+  resample_to(image, window, out);
 }
 
 template <>
 void resample<kIsa>(View<const uint8_t> image, Window window, View<uint8_t> out) {
-  resample_to<16>(image, window, out);
+  resample_to(image, window, out);
 }
 
 }  // namespace irisfast

@@ -16,30 +16,10 @@ using std::uint8_t;
 
 constexpr int kMostLayers = 64, kMostChannels = 256, kMostShrink = 64;
 constexpr int kLongestSide = 2048, kMostPixels = 1 << 18;
-constexpr int kWeightLimit = 63, kLightSum = 32767 / 255;
+constexpr int kWeightLimit = 63;
 constexpr double kInputUnit = 1.0 / 32;
 constexpr int kInputZero = 128;
 constexpr int kKernelSides[] = {3, 3, 2, 1};  // by LayerKind
-
-std::int32_t to_integer(double value) {
-  constexpr double kLimit = 1 << 30;
-  return static_cast<std::int32_t>(std::lround(std::clamp(value, -kLimit, kLimit)));
-}
-
-bool has_light_weights(const LayerSpec& spec) {
-  if (spec.inputs % kLightGroup != 0) return false;
-  const int taps = spec.rows * spec.columns;
-  for (int first = 0; first < spec.outputs * spec.inputs; first += kLightGroup) {
-    for (int tap = 0; tap < taps; ++tap) {
-      int sums[2][2] = {};  // by half of the quad, and by sign
-      for (int i = first; i < first + kLightGroup; ++i) {
-        const int weight = spec.weights[i * taps + tap];
-        if ((sums[i % kQuad / 2][weight < 0] += std::abs(weight)) > kLightSum) return false;
-      }
-    }
-  }
-  return true;
-}
 
 // A tensor with a border one pixel wide, which stands for zero.
 struct Bordered {
@@ -64,7 +44,8 @@ struct Bordered {
 // Kept between calls: fresh pages would cost as much as the arithmetic.
 uint8_t* workspace(std::size_t size) {
   thread_local std::vector<uint8_t> bytes;
-  if (bytes.size() < size + kWidestVector) bytes.resize(size + kWidestVector);
+  // There is room to align the start, and for a whole vector to be read at the last byte.
+  if (bytes.size() < size + 2 * kWidestVector) bytes.resize(size + 2 * kWidestVector);
   return bytes.data() + -reinterpret_cast<std::uintptr_t>(bytes.data()) % kWidestVector;
 }
 
@@ -100,43 +81,20 @@ void Network::check(const LayerSpec& spec) const {
 }
 
 void Network::add(const LayerSpec& spec) {
-  if (layers_.empty()) tensors_.assign(1, {spec.inputs, spec.inputs == 4 ? 2 : 4, kInputUnit, false});
+  if (layers_.empty()) tensors_.assign(1, {spec.inputs, spec.inputs == 4 ? 2 : 4, kInputUnit, false, 0});
   check(spec);
   const auto kind = static_cast<LayerKind>(spec.kind);
   const bool is_output = kind == LayerKind::output;
-  // Each of an upsampling's four taps is a 1x1 convolution of its own.
-  const int taps = spec.rows * spec.columns, phases = kind == LayerKind::up ? taps : 1;
-  const int window = taps / phases * spec.inputs;
-  Layer layer{kind, spec.source, spec.skip, has_light_weights(spec), Buffer<std::int8_t>(spec.weights.size()),
-              {},   {},          {}};
-  layer.bias.resize(phases * spec.outputs);
-  for (int o = 0; o < spec.outputs; ++o) {
-    const double unit = is_output ? 1 : spec.unit, rounding = is_output ? 0 : unit / 2;
-    layer.scale.push_back(static_cast<float>(spec.scale[o] / unit));
-    layer.skip_gain.push_back(to_integer(tensors_[spec.skip].unit / spec.scale[o]));
-    for (int phase = 0; phase < phases; ++phase) {
-      std::int8_t* const packed = layer.weights.data() + phase * spec.outputs * window +
-                                  o / kChannelBlock * kChannelBlock * window + o % kChannelBlock * kQuad;
-      int total = 0;
-      for (int tap = 0, at = 0; tap < taps / phases; ++tap) {
-        for (int i = 0; i < spec.inputs; ++i, ++at) {
-          const std::int8_t weight = spec.weights[(o * spec.inputs + i) * taps + tap + phase];
-          packed[at / kQuad * kQuad * kChannelBlock + at % kQuad] = weight;
-          total += weight;
-        }
-      }
-      const int input_offset = spec.source == 0 ? kInputZero * total : 0;
-      layer.bias[phase * spec.outputs + o] =
-          to_integer((spec.bias[o] + rounding) / spec.scale[o]) - input_offset;
-    }
-  }
-  const int shrink = tensors_[spec.source].shrink;
-  tensors_.push_back({spec.outputs,
+  const int index = static_cast<int>(layers_.size()), shrink = tensors_[spec.source].shrink;
+  layers_.push_back({kind, spec.source, spec.skip,
+                     PackedLayer(spec, tensors_[spec.skip].unit, spec.source == 0 ? kInputZero : 0)});
+  tensors_[spec.source].last_use = index;
+  if (spec.skip) tensors_[spec.skip].last_use = index;
+  tensors_.push_back({is_output ? std::min(spec.outputs, most_planes_) : spec.outputs,
                       kind == LayerKind::down ? 2 * shrink
                       : kind == LayerKind::up ? shrink / 2
                                               : shrink,
-                      spec.unit, is_output});
-  layers_.push_back(std::move(layer));
+                      spec.unit, is_output, index});
 }
 
 std::vector<TensorShape> Network::output_shapes(int height, int width) const {
@@ -155,50 +113,72 @@ std::vector<TensorShape> Network::output_shapes(int height, int width) const {
   return shapes;
 }
 
+// Each tensor takes the lowest place that no tensor in use holds, so that few leave the cache.
+std::vector<std::size_t> Network::place_tensors(std::span<const std::size_t> sizes) const {
+  std::vector<std::size_t> starts(sizes.size());
+  std::vector<int> in_use;  // in order of their starts
+  for (int t = 0; t < std::ssize(sizes); ++t) {
+    std::erase_if(in_use, [&](int other) { return tensors_[other].last_use < t - 1; });
+    auto next = in_use.begin();
+    for (; next != in_use.end() && starts[*next] < starts[t] + sizes[t]; ++next) {
+      starts[t] = starts[*next] + sizes[*next];
+    }
+    in_use.insert(next, t);
+  }
+  return starts;
+}
+
 void Network::run(View<const uint8_t> image, const Window& window, int height, int width,
                   std::span<float* const> outputs) const {
   std::vector<Bordered> bordered;
-  std::size_t size = 0;
+  std::vector<std::size_t> sizes;
   for (const Tensor& tensor : tensors_) {
     bordered.push_back({nullptr, height / tensor.shrink, width / tensor.shrink, tensor.channels});
-    size += bordered.back().size();
+    sizes.push_back(tensor.is_output ? 0 : bordered.back().size());
   }
-  uint8_t* next = workspace(size);
-  for (std::size_t t = 0; t < bordered.size(); next += bordered[t++].size()) {
-    bordered[t].data = next;
-    bordered[t].fill_border(t == 0 ? kInputZero : 0);
-  }
+  const std::vector<std::size_t> starts = place_tensors(sizes);
+  std::size_t size = 0;
+  for (std::size_t t = 0; t < starts.size(); ++t) size = std::max(size, starts[t] + sizes[t]);
+  uint8_t* const memory = workspace(size);
+  for (std::size_t t = 0; t < starts.size(); ++t) bordered[t].data = memory + starts[t];
 
   const Plane<std::uint16_t> grey(height, width, 0);
   IRISFAST_DISPATCH(resample_finely)(image, window, grey);
   IRISFAST_DISPATCH(standardise)(grey, tensors_[0].shrink, bordered[0].from<uint8_t>(0, 0, 1));
+  bordered[0].fill_border(kInputZero);
 
   auto output = outputs.begin();
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const Layer& layer = layers_[i];
+    const PackedLayer& packed = layer.packed;
     const Bordered &in = bordered[layer.source], &out = bordered[i + 1];
+    const bool is_output = layer.kind == LayerKind::output;
     const int spread = layer.kind == LayerKind::up ? 2 : 1, stride = layer.kind == LayerKind::down ? 2 : 1;
     const int side = layer.kind == LayerKind::same || layer.kind == LayerKind::down ? 3 : 1;
-    for (int phase = 0; phase < spread * spread; ++phase) {
-      const int y = phase / 2, x = phase % 2;
-      IRISFAST_DISPATCH(convolve)({
+    // An upsampling writes its even rows and then its odd ones. Two pixels side by side count as one.
+    for (int y = 0; y < spread; ++y) {
+      const int channels = spread * out.channels, first = y * channels;
+      IRISFAST_DISPATCH_DOT(convolve)({
           .height = out.height / spread,
           .width = out.width / spread,
-          .channels = out.channels,
+          .channels = channels,
           .in = in.from<const uint8_t>(-(side / 2), -(side / 2), stride),
           .runs = side,
           .run_length = side * in.channels,
           .run_step = in.row_step(),
-          .weights = layer.weights.data() + phase * out.channels * in.channels,
-          .is_light = layer.is_light,
-          .bias = layer.bias.data() + phase * out.channels,
-          .scale = layer.scale.data(),
-          .skip = layer.skip ? bordered[layer.skip].from<uint8_t>(y, x, spread).origin : nullptr,
-          .skip_gain = layer.skip_gain.data(),
-          .out = out.from<uint8_t>(y, x, spread),
-          .planes = layer.kind == LayerKind::output ? *output++ : nullptr,
+          .weights = packed.weights.data() + first * in.channels,
+          .is_light = packed.is_light,
+          .winograd_weights = packed.winograd_weights.size() ? packed.winograd_weights.data() : nullptr,
+          .bias = packed.bias.data() + first,
+          .weight_sums = packed.weight_sums.data() + first,
+          .scale = packed.scale.data() + first,
+          .skip = layer.skip ? bordered[layer.skip].from<uint8_t>(y, 0, spread).origin : nullptr,
+          .skip_gain = packed.skip_gain.data() + first,
+          .out = is_output ? Lattice<uint8_t>{} : out.from<uint8_t>(y, 0, spread),
+          .planes = is_output ? *output++ : nullptr,
       });
     }
+    if (!is_output) out.fill_border(0);
   }
 }
 

@@ -1,29 +1,24 @@
 // A small 8-bit convolutional network. irisfast/models/network.py describes the layers.
 #pragma once
 
+#include <limits>
 #include <span>
 #include <tuple>
 #include <vector>
 
 #include "geometry/shapes.hpp"
+#include "network/packing.hpp"
 
 namespace irisfast {
-
-enum class LayerKind { same, down, up, output };
-
-struct LayerSpec {
-  int kind, source, skip;
-  double unit;
-  int outputs, inputs, rows, columns;
-  std::span<const std::int8_t> weights;
-  std::span<const float> scale, bias;
-};
 
 using TensorShape = std::tuple<int, int, int>;  // channels, height, width
 
 // Once built, it may be run from many threads at once. Bad layers or sizes throw std::invalid_argument.
 class Network {
  public:
+  // Only the first `most_planes` channels of each output layer are written.
+  explicit Network(int most_planes = std::numeric_limits<int>::max()) : most_planes_(most_planes) {}
+
   void add(const LayerSpec& spec);
 
   // Of each output layer, for an input of this size.
@@ -39,18 +34,18 @@ class Network {
     int shrink;  // input pixels to a side of one of its own
     double unit;
     bool is_output;
+    int last_use;  // the last layer that reads or writes it
   };
   struct Layer {
     LayerKind kind;
     int source, skip;
-    bool is_light;
-    Buffer<std::int8_t> weights;
-    std::vector<std::int32_t> bias, skip_gain;
-    std::vector<float> scale;
+    PackedLayer packed;
   };
 
   void check(const LayerSpec& spec) const;
+  std::vector<std::size_t> place_tensors(std::span<const std::size_t> sizes) const;
 
+  int most_planes_;
   std::vector<Tensor> tensors_;
   std::vector<Layer> layers_;
 };

@@ -1,15 +1,9 @@
 // Averages interleaved colour channels with AVX2 or AVX-512. Include this from *.simd.cpp files only.
 #pragma once
 
-#include "simd/vec.hpp"
+#include "simd/pack.hpp"
 
 #if defined(__AVX2__)
-#if defined(__AVX512BW__)
-#define IRISFAST_X86(operation, ...) _mm512_##operation(__VA_ARGS__)
-#else
-#define IRISFAST_X86(operation, ...) _mm256_##operation(__VA_ARGS__)
-#endif
-
 namespace irisfast {
 inline namespace IRISFAST_ISA {
 
@@ -20,15 +14,11 @@ struct ThreeLanesToEachBlock {
 struct ThreeBytesToEachLane {
   static constexpr int lane(int i) { return i - i % 16 / 4; }
 };
-struct PackedLanesInOrder {
-  static constexpr int lane(int i) { return i % (kLanes<int> / 4) * 4 + i / (kLanes<int> / 4); }
-};
 
 // The rounded mean of the first three channels of a vector's worth of pixels. With three channels
 // it reads a quarter of a vector past them.
 template <int Channels>
 IRISFAST_INLINE u8v mean_of_three(const std::uint8_t* colour) {
-  using Bits = Vec<long long>;
   const auto sums = [colour](int quarter) {
     auto pixels = (i32v)load<u8v>(colour + quarter * Channels * kLanes<int>);
     if constexpr (Channels == 3) {
@@ -42,12 +32,10 @@ IRISFAST_INLINE u8v mean_of_three(const std::uint8_t* colour) {
     constexpr std::int16_t kThird = (1 << 15) / 3 + 1;
     return IRISFAST_X86(mulhrs_epi16, IRISFAST_X86(packs_epi32, low, high), (Bits)splat<i16v>(kThird));
   };
-  const auto packed = (i32v)IRISFAST_X86(packus_epi16, thirds(sums(0), sums(1)), thirds(sums(2), sums(3)));
-  return (u8v)shuffle<PackedLanesInOrder>(packed, packed);
+  return pack_words(thirds(sums(0), sums(1)), thirds(sums(2), sums(3)));
 }
 
 }  // namespace IRISFAST_ISA
 }  // namespace irisfast
 
-#undef IRISFAST_X86
 #endif

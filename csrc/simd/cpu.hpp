@@ -5,10 +5,14 @@
 
 namespace irisfast {
 
-// In rising order. The baseline is SSE2 on x86-64 and NEON on Arm.
-enum class Isa { baseline, avx2, avx512 };
+// In rising order of speed. The baseline is SSE2 on x86-64 and NEON on Arm. `dotprod` adds 8-bit dot
+// products to NEON, and `avxvnni` adds them to AVX2. Only the convolution is built for those two.
+enum class Isa { baseline, dotprod, avx2, avxvnni, avx512 };
+inline constexpr Isa kIsas[] = {Isa::baseline, Isa::dotprod, Isa::avx2, Isa::avxvnni, Isa::avx512};
 
 const char* isa_name(Isa isa);
+// A processor can lack a set that comes before its best: many have AVX-512 but not AVX-VNNI.
+bool is_supported(Isa isa);
 Isa best_isa();
 
 // The set that IRISFAST_SIMD names, or else the best. Throws as use_isa does.
@@ -23,7 +27,7 @@ bool has_vector_popcount();
 template <class Kernel>
 IRISFAST_INLINE Kernel pick_build(Kernel baseline, Kernel avx2, Kernel avx512) {
   const Isa isa = active_isa();
-  return isa == Isa::avx512 ? avx512 : isa == Isa::avx2 ? avx2 : baseline;
+  return isa == Isa::avx512 ? avx512 : isa >= Isa::avx2 ? avx2 : baseline;
 }
 
 }  // namespace irisfast
@@ -36,4 +40,17 @@ IRISFAST_INLINE Kernel pick_build(Kernel baseline, Kernel avx2, Kernel avx512) {
                          &kernel<::irisfast::Isa::avx512>)
 #else
 #define IRISFAST_DISPATCH(kernel) kernel<::irisfast::Isa::baseline>
+#endif
+
+// The same for a kernel in a file that was added with irisfast_dot_product_sources.
+#if defined(__x86_64__)
+#define IRISFAST_DISPATCH_DOT(kernel)                                                       \
+  (::irisfast::active_isa() == ::irisfast::Isa::avxvnni ? &kernel<::irisfast::Isa::avxvnni> \
+                                                        : IRISFAST_DISPATCH(kernel))
+#elif defined(__aarch64__)
+#define IRISFAST_DISPATCH_DOT(kernel)                                                       \
+  (::irisfast::active_isa() == ::irisfast::Isa::dotprod ? &kernel<::irisfast::Isa::dotprod> \
+                                                        : &IRISFAST_DISPATCH(kernel))
+#else
+#define IRISFAST_DISPATCH_DOT IRISFAST_DISPATCH
 #endif

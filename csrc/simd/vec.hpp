@@ -19,7 +19,7 @@ namespace irisfast {
 inline namespace IRISFAST_ISA {
 
 inline constexpr Isa kIsa = Isa::IRISFAST_ISA;
-inline constexpr int kVectorBytes = kIsa == Isa::avx512 ? 64 : kIsa == Isa::avx2 ? 32 : 16;
+inline constexpr int kVectorBytes = kIsa == Isa::avx512 ? 64 : kIsa >= Isa::avx2 ? 32 : 16;
 
 template <class T>
 inline constexpr int kLanes = kVectorBytes / sizeof(T);
@@ -199,18 +199,43 @@ IRISFAST_INLINE V interleave(V a, V b) {
   return shuffle<Interleaving<Half, kCount<V>>>(a, b);
 }
 
-// Transposes a square block whose rows are vectors.
-template <class V>
-IRISFAST_INLINE void transpose(V (&rows)[kCount<V>]) {
-  constexpr int kSide = kCount<V>;
-#pragma GCC unroll 6
+// As Interleaving, on runs of `Run` lanes and within each stretch of `Stretch` lanes.
+template <int Half, int N, int Run, int Stretch>
+struct InterleavingRuns {
+  static constexpr int lane(int i) {
+    const int run = i % Stretch / Run;
+    return i / Stretch * Stretch + Half * Stretch / 2 + run / 2 * Run + i % Run + run % 2 * N;
+  }
+};
+
+// Transposes the runs within each stretch, among the Stretch / Run rows that lie `Run` apart from `rows` on.
+template <int Run, int Stretch, class V>
+IRISFAST_INLINE void transpose_runs(V* rows) {
+  constexpr int kSide = Stretch / Run;
+#pragma GCC unroll 4
   for (int round = 1; round < kSide; round *= 2) {
     V mixed[kSide];
+#pragma GCC unroll 8
     for (int i = 0; i < kSide / 2; ++i) {
-      mixed[2 * i] = interleave<0>(rows[i], rows[i + kSide / 2]);
-      mixed[2 * i + 1] = interleave<1>(rows[i], rows[i + kSide / 2]);
+      const V a = rows[i * Run], b = rows[(i + kSide / 2) * Run];
+      mixed[2 * i] = shuffle<InterleavingRuns<0, kCount<V>, Run, Stretch>>(a, b);
+      mixed[2 * i + 1] = shuffle<InterleavingRuns<1, kCount<V>, Run, Stretch>>(a, b);
     }
-    for (int i = 0; i < kSide; ++i) rows[i] = mixed[i];
+#pragma GCC unroll 16
+    for (int i = 0; i < kSide; ++i) rows[i * Run] = mixed[i];
+  }
+}
+
+// Transposes a square block whose rows are vectors. Shuffles are cheapest within 16 bytes, so it
+// transposes those first, and then moves them whole.
+template <class V>
+IRISFAST_INLINE void transpose(V (&rows)[kCount<V>]) {
+  constexpr int kSide = kCount<V>, kShort = sizeof(V) < 16 ? kSide : 16 / sizeof(Element<V>);
+#pragma GCC unroll 4
+  for (int i = 0; i < kSide; i += kShort) transpose_runs<1, kShort>(rows + i);
+  if constexpr (kSide > kShort) {
+#pragma GCC unroll 16
+    for (int i = 0; i < kShort; ++i) transpose_runs<kShort, kSide>(rows + i);
   }
 }
 
