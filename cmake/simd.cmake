@@ -14,6 +14,10 @@ if(IRISFAST_X86_64)
 elseif(IRISFAST_AARCH64)
   set(IRISFAST_DOT_ISA dotprod)
   set(flags_dotprod -march=armv8.2-a+dotprod -DIRISFAST_DOTPROD)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC's early scheduling hoists the loads of weights, and then spills the sums.
+    list(APPEND flags_dotprod -fno-schedule-insns)
+  endif()
 endif()
 
 foreach(isa IN LISTS IRISFAST_ISAS IRISFAST_DOT_ISA)

@@ -12,8 +12,9 @@ using Size = std::pair<int, int>;
 
 constexpr int kLongestMapSide = 4096;
 
-Network build_network(py::iterable layers) {
-  Network network;
+Network build_network(py::iterable layers, std::optional<int> planes) {
+  require(!planes || *planes > 0, "planes must be positive");
+  Network network(planes.value_or(std::numeric_limits<int>::max()));
   for (py::handle layer : layers) {
     const Input<std::int8_t> weights(layer.attr("weights"), "weights", 4);
     const Input<float> scale(layer.attr("scale"), "scale", 1), bias(layer.attr("bias"), "bias", 1);
@@ -78,7 +79,8 @@ void bind_network(py::module_ module) {
   module.attr("LOG_RADIUS") = int{kLogRadius};
 
   py::class_<Network>(module, "Network", py::module_local(), "An 8-bit convolutional network.")
-      .def(py::init(&build_network), "layers"_a)
+      .def(py::init(&build_network), "layers"_a, "planes"_a = py::none(),
+           "Packs `layers`. With `planes`, only that many of each output's channels are written.")
       .def(
           "output_shapes",
           [](const Network& network, Size shape) { return network.output_shapes(shape.first, shape.second); },

@@ -54,21 +54,11 @@ IRISFAST_INLINE void convolve_tile(const Convolution& job, const Tile& tile, int
     std::ptrdiff_t at = run * job.run_step;
     const std::ptrdiff_t end = at + job.run_length;
     do {
-      u32v rows[Vectors][Depth];
-#pragma GCC unroll 4
-      for (int q = 0; q < Depth; ++q, weights += kChannelBlock * kQuad) {
-#pragma GCC unroll 4
-        for (int v = 0; v < Vectors; ++v) {
-          rows[v][q] = (u32v)load<i8v>(weights + v / kPerBlock * block_size + v % kPerBlock * kVectorBytes);
-        }
-      }
-#pragma GCC unroll 8
-      for (int p = 0; p < kPixels; ++p) {
-        const Quads<Depth> quads(tile.in[p] + at);
-#pragma GCC unroll 4
-        for (int v = 0; v < Vectors; ++v)
-          sums[p * Vectors + v] = quads.add_products(sums[p * Vectors + v], rows[v]);
-      }
+      add_products<Depth, Vectors>(sums, tile.in, at, [&](int v, int quad) {
+        return (u32v)load<i8v>(weights + quad * kChannelBlock * kQuad + v / kPerBlock * block_size +
+                               v % kPerBlock * kVectorBytes);
+      });
+      weights += Depth * kChannelBlock * kQuad;
     } while ((at += Depth * kQuad) < end);
   } while (++run < job.runs);
   if (job.skip) {
@@ -162,7 +152,9 @@ template <>
 void convolve<kIsa>(const Convolution& job) {
   if (is_quicker_by_winograd(job)) return convolve_by_winograd<kIsa>(job);
   if constexpr (kIsa == Isa::dotprod) {
-    job.run_length % (4 * kQuad) == 0 ? convolve_by<4>(job) : convolve_by<1>(job);
+    // Only a layer that reads an input of 2x2 patches has shorter runs.
+    if (job.run_length % (4 * kQuad) == 0) return convolve_by<4>(job);
+    job.run_length == 3 * kQuad ? convolve_by<3>(job) : convolve_by<1>(job);
   } else {
     // Widening takes half of AVX2's multiplications, so it pays to put it off.
     constexpr int kLightDepth = kIsa == Isa::avx2 ? kLightGroup / kQuad : 1;

@@ -1,7 +1,6 @@
 // A small 8-bit convolutional network. irisfast/models/network.py describes the layers.
 #pragma once
 
-#include <limits>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -17,7 +16,7 @@ using TensorShape = std::tuple<int, int, int>;  // channels, height, width
 class Network {
  public:
   // Only the first `most_planes` channels of each output layer are written.
-  explicit Network(int most_planes = std::numeric_limits<int>::max()) : most_planes_(most_planes) {}
+  explicit Network(int most_planes) : most_planes_(most_planes) {}
 
   void add(const LayerSpec& spec);
 

@@ -40,63 +40,77 @@ IRISFAST_INLINE u32v broadcast_four(const void* from) {
 
 // Not __ARM_FEATURE_DOTPROD, which Apple's compiler defines for the baseline too.
 #if defined(IRISFAST_DOTPROD)
-// As below. One load serves all the groups, because the instruction picks its group from a register.
-// It reads 16 bytes whatever N is.
-template <int N>
-class Quads {
- public:
-  IRISFAST_INLINE explicit Quads(const std::uint8_t* from) : bytes_((int8x16_t)(load<u8v>(from) ^ 128)) {}
-
-  IRISFAST_INLINE u32v add_products(u32v total, const u32v (&weights)[N]) const {
-    int32x4_t sums = vdotq_laneq_s32((int32x4_t)total, (int8x16_t)weights[0], bytes_, 0);
-    if constexpr (N > 1) sums = vdotq_laneq_s32(sums, (int8x16_t)weights[1], bytes_, 1);
-    if constexpr (N > 2) sums = vdotq_laneq_s32(sums, (int8x16_t)weights[2], bytes_, 2);
-    if constexpr (N > 3) sums = vdotq_laneq_s32(sums, (int8x16_t)weights[3], bytes_, 3);
-    return (u32v)sums;
-  }
-
- private:
-  int8x16_t bytes_;
-};
-#else
-// `N` groups of four unsigned bytes, which every lane multiplies by weights of its own.
-template <int N>
-class Quads {
- public:
-  IRISFAST_INLINE explicit Quads(const std::uint8_t* from) {
+// As the general one below. It reads 16 bytes of each pixel, since the instruction picks a group from those.
+template <int Depth, int Vectors, int Pixels, class Weights>
+IRISFAST_INLINE void add_products(u32v* sums, const std::uint8_t* const (&pixels)[Pixels], std::ptrdiff_t at,
+                                  Weights&& weights) {
+  u8v bytes[Pixels];
 #pragma GCC unroll 4
-    for (int n = 0; n < N; ++n) bytes_[n] = broadcast_four(from + 4 * n);
-  }
-
-  // Adds the products with signed `weights` to each lane of `total`. Weights lie within ±63, so that two
-  // products fit in 16 bits. If N > 1, all those in each half of a lane must add up within 16 bits too.
-  IRISFAST_INLINE u32v add_products(u32v total, const u32v (&weights)[N]) const {
-    static_assert(N == 1 || kIsa == Isa::avx2);
+  for (int p = 0; p < Pixels; ++p) bytes[p] = load<u8v>(pixels[p] + at) ^ 128;
+  const auto add_group = [&]<int Group>() __attribute__((always_inline)) {
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) {
+      const u32v row = weights(v, Group);
+#pragma GCC unroll 4
+      for (int p = 0; p < Pixels; ++p) {
+        __asm__("sdot %0.4s, %1.16b, %2.4b[%3]"
+                : "+w"(sums[p * Vectors + v])
+                : "w"(row), "w"(bytes[p]), "n"(Group));
+      }
+    }
+  };
+  [&]<int... Group>(std::integer_sequence<int, Group...>) __attribute__((always_inline)) {
+    (add_group.template operator()<Group>(), ...);
+  }(std::make_integer_sequence<int, Depth>{});
+}
+#else
+// Adds to each lane of `total` the products of its unsigned `bytes` and signed `weights`. Weights lie
+// within ±63, so that two products fit in 16 bits. Only AVX2 takes more than one vector of each, and the
+// products in each half of a lane must then add up within 16 bits.
+template <int N>
+IRISFAST_INLINE u32v add_byte_products(u32v total, const u32v (&bytes)[N], const u32v (&weights)[N]) {
+  static_assert(N == 1 || kIsa == Isa::avx2);
 #if defined(__AVX512VNNI__)
-    __asm__("vpdpbusd %2, %1, %0" : "+v"(total) : "v"(bytes_[0]), "v"(weights[0]));
-    return total;
+  __asm__("vpdpbusd %2, %1, %0" : "+v"(total) : "v"(bytes[0]), "v"(weights[0]));
+  return total;
 #elif defined(__AVXVNNI__)
-    __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(total) : "x"(bytes_[0]), "x"(weights[0]));
-    return total;
+  __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(total) : "x"(bytes[0]), "x"(weights[0]));
+  return total;
 #elif defined(__AVX2__)
-    i16v pairs{};
+  i16v pairs{};
 #pragma GCC unroll 4
-    for (int n = 0; n < N; ++n) pairs += (i16v)_mm256_maddubs_epi16((__m256i)bytes_[n], (__m256i)weights[n]);
-    return add_pair_products(total, (u32v)pairs, (u32v)splat<i16v>(1));
+  for (int n = 0; n < N; ++n) pairs += (i16v)_mm256_maddubs_epi16((__m256i)bytes[n], (__m256i)weights[n]);
+  return add_pair_products(total, (u32v)pairs, (u32v)splat<i16v>(1));
 #else
-    const i16v low = (i16v)((u16v)weights[0] << 8) >> 8, high = (i16v)weights[0] >> 8;
-    const i16v pairs = (i16v)((u16v)bytes_[0] & 255) * low + (i16v)((u16v)bytes_[0] >> 8) * high;
+  const i16v low = (i16v)((u16v)weights[0] << 8) >> 8, high = (i16v)weights[0] >> 8;
+  const i16v pairs = (i16v)((u16v)bytes[0] & 255) * low + (i16v)((u16v)bytes[0] >> 8) * high;
 #if defined(__aarch64__)
-    return (u32v)vpadalq_s16((int32x4_t)total, (int16x8_t)pairs);
+  return (u32v)vpadalq_s16((int32x4_t)total, (int16x8_t)pairs);
 #else
-    return add_pair_products(total, (u32v)pairs, (u32v)splat<i16v>(1));
+  return add_pair_products(total, (u32v)pairs, (u32v)splat<i16v>(1));
 #endif
 #endif
-  }
+}
 
- private:
-  u32v bytes_[N];
-};
+// Adds to sums[p * Vectors + v] the products of `Depth` groups of four bytes at pixels[p] + at with the
+// weights weights(v, group).
+template <int Depth, int Vectors, int Pixels, class Weights>
+IRISFAST_INLINE void add_products(u32v* sums, const std::uint8_t* const (&pixels)[Pixels], std::ptrdiff_t at,
+                                  Weights&& weights) {
+  u32v rows[Vectors][Depth];
+#pragma GCC unroll 16
+  for (int i = 0; i < Vectors * Depth; ++i)
+    rows[i % Vectors][i / Vectors] = weights(i % Vectors, i / Vectors);
+#pragma GCC unroll 8
+  for (int p = 0; p < Pixels; ++p) {
+    u32v bytes[Depth];
+#pragma GCC unroll 4
+    for (int group = 0; group < Depth; ++group) bytes[group] = broadcast_four(pixels[p] + at + 4 * group);
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v)
+      sums[p * Vectors + v] = add_byte_products(sums[p * Vectors + v], bytes, rows[v]);
+  }
+}
 #endif
 
 }  // namespace IRISFAST_ISA

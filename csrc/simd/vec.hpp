@@ -85,6 +85,14 @@ IRISFAST_INLINE Vec<To, kCount<V>> convert(V v) {
     return (Result)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)v));
   } else if constexpr (kWidens && kFromWords && sizeof(To) == 4) {
     return (Result)_mm256_cvtepu16_epi32((__m128i)v);
+#elif defined(__x86_64__)
+  } else if constexpr (kWidens && kFromBytes && sizeof(To) == 2) {
+    return (Result)_mm_unpacklo_epi8(_mm_cvtsi64_si128((long long)v), __m128i{});
+  } else if constexpr (kWidens && kFromBytes && sizeof(To) == 4) {
+    return (Result)_mm_unpacklo_epi16(_mm_unpacklo_epi8(_mm_cvtsi32_si128((int)v), __m128i{}), __m128i{});
+#elif defined(__aarch64__)
+  } else if constexpr (kWidens && kFromBytes && sizeof(To) == 4) {
+    return (Result)vmovl_u16(vget_low_u16(vmovl_u8((uint8x8_t)vdup_n_u32((std::uint32_t)v))));
 #endif
   } else if constexpr (sizeof(From) * sizeof(To) == 4 && sizeof(From) != 2) {
     return convert<To>(convert<std::int16_t>(v));
