@@ -121,10 +121,13 @@ def quality(image: ImageLike, seg: Segmentation, limits: LimitsLike = None) -> Q
     ranges = checked_limits(limits)
     grey = grey_for(image, seg.shape)
     pupil, iris, radius = seg.pupil, seg.iris, seg.iris.radius
+    labels, top, left, _ = seg.region
     pupil_grey, iris_grey, sclera_grey, usable_pixels, burnt, entropy, power = eye_statistics(
-        grey, seg.labels, pupil, iris, seg.eyelids
+        grey, labels, pupil, iris, seg.eyelids, top, left
     )
-    least_blur, most_blur, unevenness = pupil_edge(grey, seg.labels, pupil, iris, pupil_grey > iris_grey)
+    least_blur, most_blur, unevenness = pupil_edge(
+        grey, labels, pupil, iris, pupil_grey > iris_grey, top, left
+    )
     ring_area = math.pi * (radius**2 - pupil.radius**2)
     usable = _percent(usable_pixels / ring_area) if ring_area > 0 else 0.0
     measures = Quality(

@@ -4,14 +4,14 @@ import hashlib
 import pickle
 import struct
 import zlib
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
 from irises import eye, noise, rendered, unpacked
 from scipy import ndimage
 
-from irisfast import ArgumentError, Ellipse, IrisNotFoundError, Template, compare, encode
+from irisfast import ArgumentError, Ellipse, IrisNotFoundError, Template, compare, encode, quality, segment
 from irisfast._core.codes import encode_iris, with_redundancy
 from irisfast.recognition.codes import TemplateError
 
@@ -122,6 +122,16 @@ def test_a_picture_is_segmented_if_need_be_and_must_show_an_eye():
         encode(np.zeros((150, 200), np.uint8))
     with pytest.raises(ArgumentError, match="seg must be"):
         encode(eye().image, "neural")
+
+
+@pytest.mark.parametrize("zoom", [1, 5])
+def test_the_labels_of_the_box_give_what_those_of_the_image_do(isa, zoom):
+    image = np.pad(eye().image, ((31, 9), (17, 40)), "edge").repeat(zoom, 0).repeat(zoom, 1)
+    boxed = segment(image)
+    found = encode(image, boxed), asdict(quality(image, boxed))
+    assert boxed.region.labels.size < image.size / 2 and "labels" not in vars(boxed)
+    whole = replace(boxed, labels=boxed.labels)
+    assert found == (encode(image, whole), pytest.approx(asdict(quality(image, whole)), rel=0.01))
 
 
 def test_a_template_survives_as_bytes():

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "bindings/arguments.hpp"
+#include "bindings/region.hpp"
 #include "recognition/search.hpp"
 
 namespace irisfast::bindings {
@@ -114,14 +114,15 @@ void bind_codes(py::module_ module) {
 
   module.def(
       "encode_iris",
-      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris) {
-        const Input<uint8_t> grey(image, "image"), classes = shaped_like(grey, labels, "labels");
+      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, int top, int left) {
+        const Input<uint8_t> grey(image, "image"), classes(labels, "labels");
+        const Region region = region_within(grey, classes, top, left);
         Code code;
-        without_gil(
-            [&] { IRISFAST_DISPATCH(codes::encode)(grey.view(), classes.view(), pupil, iris, code); });
+        without_gil([&] { IRISFAST_DISPATCH(codes::encode)(grey.view(), region, pupil, iris, code); });
         return finished(code, true);
       },
-      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "The code of the iris between two ellipses.");
+      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "top"_a = 0, "left"_a = 0,
+      "The code of the iris between two ellipses. `labels` covers a box of the image from (top, left).");
 
   module.def(
       "with_redundancy", [](const py::bytes& code, bool native) { return finished(code_from(code), native); },

@@ -1,4 +1,4 @@
-#include "bindings/arguments.hpp"
+#include "bindings/region.hpp"
 #include "imgproc/unwrap.hpp"
 #include "quality/pupil_edge.hpp"
 #include "quality/statistics.hpp"
@@ -35,27 +35,31 @@ void bind_recognition(py::module_ module) {
 
   module.def(
       "eye_statistics",
-      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, Eyelids eyelids) {
-        const Input<uint8_t> grey(image, "image"), classes = shaped_like(grey, labels, "labels");
-        const EyeStatistics s = without_gil([&] {
-          return IRISFAST_DISPATCH(eye_statistics)(grey.view(), classes.view(), pupil, iris, eyelids);
-        });
+      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, Eyelids eyelids, int top,
+         int left) {
+        const Input<uint8_t> grey(image, "image"), classes(labels, "labels");
+        const Region region = region_within(grey, classes, top, left);
+        const EyeStatistics s = without_gil(
+            [&] { return IRISFAST_DISPATCH(eye_statistics)(grey.view(), region, pupil, iris, eyelids); });
         return py::make_tuple(s.pupil_grey, s.iris_grey, s.sclera_grey, s.usable_pixels, s.burnt_share,
                               s.entropy, s.detail_power);
       },
-      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "eyelids"_a,
+      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "eyelids"_a, "top"_a, "left"_a,
       "Median greys of pupil, iris and sclera, usable pixels, burnt share, entropy and detail power. "
       "Each is NaN where too few pixels show.");
 
   module.def(
       "pupil_edge",
-      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, bool bright) {
-        const Input<uint8_t> grey(image, "image"), classes = shaped_like(grey, labels, "labels");
-        const PupilEdge edge = without_gil(
-            [&] { return IRISFAST_DISPATCH(pupil_edge)(grey.view(), classes.view(), pupil, iris, bright); });
+      [](py::object image, py::object labels, Ellipse pupil, Ellipse iris, bool bright, int top, int left) {
+        const Input<uint8_t> grey(image, "image"), classes(labels, "labels");
+        const Region region = region_within(grey, classes, top, left);
+        const PupilEdge edge = without_gil([&] {
+          return IRISFAST_DISPATCH(pupil_edge)(region.of(grey.view()), region.labels, region.of(pupil),
+                                               region.of(iris), bright);
+        });
         return py::make_tuple(edge.least_blur, edge.most_blur, edge.unevenness);
       },
-      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "bright"_a,
+      "image"_a, "labels"_a, "pupil"_a, "iris"_a, "bright"_a, "top"_a, "left"_a,
       "The least and the most blur of the pupil's edge in iris radii, and its departure from a circle in "
       "pupil radii. Each is NaN where too little of the edge shows.");
 }

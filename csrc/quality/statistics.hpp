@@ -1,7 +1,7 @@
 // The pixel statistics that the quality measures are made of.
 #pragma once
 
-#include "geometry/shapes.hpp"
+#include "geometry/region.hpp"
 #include "simd/cpu.hpp"
 
 namespace irisfast {
@@ -16,7 +16,7 @@ struct EyeStatistics {
 };
 
 template <Isa>
-EyeStatistics eye_statistics(View<const std::uint8_t> image, View<const std::uint8_t> labels, Ellipse pupil,
-                             Ellipse iris, Eyelids eyelids);
+EyeStatistics eye_statistics(View<const std::uint8_t> image, Region region, Ellipse pupil, Ellipse iris,
+                             Eyelids eyelids);
 
 }  // namespace irisfast

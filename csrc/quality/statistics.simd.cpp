@@ -155,13 +155,14 @@ constexpr float kBlur[] = {20, 15, 6, 1, 0}, kCurve[] = {-10, -4, 4, 4, 1};  // 
 constexpr double kFilterGain = 64 * 64;
 
 // Counts only pixels whose whole 9x9 footprint is usable iris, so no lash, glint or boundary adds to it.
-double detail_power(Image image, Image labels, EllipseRows limbus) {
+double detail_power(Image image, Image labels, EllipseRows limbus, int top) {
   const Plane<float> filtered(3, image.width + kStep, 0);
   float *const blurred = filtered.row(0), *const curved = filtered.row(1), *const spoilt = filtered.row(2);
   double squares = 0, pixels = 0;
   const Span rows = limbus.rows();
-  // The response is smooth, so even rows are enough.
-  for (int y = round_up(rows.begin + kReach, 2); y < rows.end - kReach; y += 2 * rows_apart(limbus, image)) {
+  // The response is smooth, so the even rows of the whole image, which starts `top` higher, are enough.
+  for (int y = round_up(top + rows.begin + kReach, 2) - top; y < rows.end - kReach;
+       y += 2 * rows_apart(limbus, image)) {
     const Span columns = limbus.columns(y);
     if (columns.end - columns.begin <= 2 * kReach) continue;
     for (int next = columns.begin; next < columns.end; next += kStep) {
@@ -201,24 +202,25 @@ double detail_power(Image image, Image labels, EllipseRows limbus) {
 }  // namespace
 
 template <>
-EyeStatistics eye_statistics<kIsa>(Image image, Image labels, Ellipse pupil, Ellipse iris, Eyelids eyelids) {
+EyeStatistics eye_statistics<kIsa>(Image image, Region region, Ellipse pupil, Ellipse iris, Eyelids eyelids) {
+  const Image box = region.of(image), labels = region.labels;
   const auto is_iris = [=](int y, int x) -> i32v { return pixels_at(labels, y, x) == int{kIris}; };
   const auto is_pupil = [=](int y, int x) -> i32v {
-    return (pixels_at(labels, y, x) == int{kPupil}) & (pixels_at(image, y, x) < kGlintLevel);
+    return (pixels_at(labels, y, x) == int{kPupil}) & (pixels_at(box, y, x) < kGlintLevel);
   };
   const Opening opening(eyelids, image.width);
   const auto is_open = [&](int y, int x) { return opening.holds(y, x); };
+  const auto in_box = [=](Ellipse e, double scale) { return EllipseRows(region.of(e), scale, box); };
   const double dilation = __builtin_sqrt(pupil.rx * pupil.ry / (iris.rx * iris.ry));
-  const EllipseRows limbus(iris, 1, image), midway(iris, (1 + dilation) / 2, image);
-  const EllipseRows past_limbus(iris, kScleraFrom, image);
+  const EllipseRows midway = in_box(iris, (1 + dilation) / 2), past_limbus(iris, kScleraFrom, image);
   return {
-      .pupil_grey = median_between(image, nullptr, EllipseRows(pupil, kPupilTo, image), is_pupil),
-      .iris_grey = median_between(image, &midway, EllipseRows(iris, kIrisTo, image), is_iris),
+      .pupil_grey = median_between(box, nullptr, in_box(pupil, kPupilTo), is_pupil),
+      .iris_grey = median_between(box, &midway, in_box(iris, kIrisTo), is_iris),
       .sclera_grey = median_between(image, &past_limbus, EllipseRows(iris, kScleraTo, image), is_open),
-      .usable_pixels = count_usable(labels, limbus),
-      .burnt_share = burnt_share(image, EllipseRows(pupil, 1, image), limbus, opening),
+      .usable_pixels = count_usable(labels, in_box(iris, 1)),
+      .burnt_share = burnt_share(image, EllipseRows(pupil, 1, image), EllipseRows(iris, 1, image), opening),
       .entropy = entropy(image),
-      .detail_power = detail_power(image, labels, limbus),
+      .detail_power = detail_power(box, labels, in_box(iris, 1), region.top),
   };
 }
 

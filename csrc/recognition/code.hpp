@@ -6,7 +6,7 @@
 
 #include <bit>
 
-#include "geometry/shapes.hpp"
+#include "geometry/region.hpp"
 #include "simd/cpu.hpp"
 
 namespace irisfast::codes {
@@ -45,8 +45,7 @@ struct Comparison {
 
 // Fills the bits and masks. All arithmetic is on integers, so every processor gives the same code.
 template <Isa>
-void encode(View<const std::uint8_t> image, View<const std::uint8_t> labels, Ellipse pupil, Ellipse iris,
-            Code& code);
+void encode(View<const std::uint8_t> image, Region region, Ellipse pupil, Ellipse iris, Code& code);
 
 // `native` allows the vector popcount instruction. The results are the same without it.
 template <Isa>

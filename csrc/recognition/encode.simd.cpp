@@ -126,10 +126,10 @@ void take_signs(const Sheet& responses, const Sheet& clear, Code& code) {
 }  // namespace
 
 template <>
-void encode<kIsa>(Image image, Image labels, Ellipse pupil, Ellipse iris, Code& code) {
+void encode<kIsa>(Image image, Region region, Ellipse pupil, Ellipse iris, Code& code) {
   const Grid grid(pupil, iris);
   const Plane<uint16_t> patch(grid.height, grid.width, kHidden);
-  cut_patch<kIsa>(image, labels, grid, patch);
+  cut_patch<kIsa>(image, region, grid, patch);
   const Sheet values, clear, spare;
   sample(patch, grid, values, clear);
   remove_light(values, clear, spare);

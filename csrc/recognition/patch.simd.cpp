@@ -1,6 +1,5 @@
 #include "recognition/patch.hpp"
 
-#include "core/labels.hpp"
 #include "simd/vec.hpp"
 
 namespace irisfast::codes {
@@ -20,16 +19,24 @@ constexpr int kStripedPercent = 65;  // how well the two halves of the lines mus
 constexpr int kStripeReach = 16;     // lines; changes slower than this are the light's
 constexpr int kFineBits = 4;         // further bits of fraction, while steps are added up
 
-void copy_row(const uint8_t* greys, const uint8_t* labels, int count, uint16_t* patch) {
-  for (int x = 0; x < count; x += kLanes<uint16_t>) {
-    const u16v grey = load_first<u16v>(greys + x, count - x), label = load_first<u16v>(labels + x, count - x);
-    const u16v hidden = (u16v)((label != uint16_t{kIris}) | (grey >= uint16_t{kBurnt}));
-    store_first(patch + x, grey << kGreyBits | (hidden & kHidden), count - x);
+void copy_row(Image image, Region region, int y, int left, int count, uint16_t* patch) {
+  constexpr int kWide = kLanes<uint16_t>;
+  for (int x = 0; x < count; x += kWide) {
+    const u16v grey = load_first<u16v>(&image(y, left + x), image.width - left - x);
+    store_first(patch + x, grey << kGreyBits | kHidden, count - x);
+  }
+  if (y < region.top || y >= region.top + region.labels.height) return;
+  const int end = min(left + count, region.left + region.labels.width);
+  for (int x = max(left, region.left); x < end; x += kWide) {
+    const u16v labels = load_first<u16v>(&region.labels(y - region.top, x - region.left), end - x);
+    const u16v pixels = load<u16v>(patch + x - left), greys = pixels & kGreyMask;
+    store(patch + x - left,
+          (labels == uint16_t{kIris}) & (greys < uint16_t{kBurnt << kGreyBits}) ? greys : pixels);
   }
 }
 
 // Only squares that lie wholly in the image are filled. The label is that of a square's middle.
-void fill_patch(Image image, Image labels, const Grid& grid, View<uint16_t> patch) {
+void fill_patch(Image image, Region region, const Grid& grid, View<uint16_t> patch) {
   const int side = grid.shrink;
   const auto first = [&](int origin) { return max(0, (side - 1 - origin) / side); };
   const int begin = first(grid.left), end = min(patch.width, (image.width - grid.left) / side);
@@ -41,7 +48,7 @@ void fill_patch(Image image, Image labels, const Grid& grid, View<uint16_t> patc
   for (int row = first(grid.top); row < bottom; ++row) {
     const int y = grid.top + row * side;
     if (side == 1) {
-      copy_row(&image(y, left), &labels(y, left), count, &patch(row, begin));
+      copy_row(image, region, y, left, count, &patch(row, begin));
       continue;
     }
     for (int x = 0; x < count; x += kStep) {
@@ -53,7 +60,8 @@ void fill_patch(Image image, Image labels, const Grid& grid, View<uint16_t> patc
       int64_t total = 0;
       for (int i = 0; i < side; ++i) total += sums[x + i];
       const auto grey = static_cast<uint16_t>((total << kGreyBits) / (int64_t{side} * side));
-      const bool hidden = labels(y + side / 2, left + x + side / 2) != kIris || grey >= kBurnt << kGreyBits;
+      const bool hidden =
+          region.label_at(y + side / 2, left + x + side / 2) != kIris || grey >= kBurnt << kGreyBits;
       patch(row, column) = hidden ? grey | kHidden : grey;
     }
   }
@@ -154,8 +162,8 @@ void remove_stripes(View<uint16_t> patch) {
 }  // namespace
 
 template <>
-void cut_patch<kIsa>(Image image, Image labels, const Grid& grid, View<uint16_t> patch) {
-  fill_patch(image, labels, grid, patch);
+void cut_patch<kIsa>(Image image, Region region, const Grid& grid, View<uint16_t> patch) {
+  fill_patch(image, region, grid, patch);
   remove_stripes(patch);
 }
 

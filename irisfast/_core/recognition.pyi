@@ -12,8 +12,8 @@ def rubber_sheet(
     affine: bool = False,
 ) -> tuple[Bytes, Mask]: ...
 def eye_statistics(
-    image: Bytes, labels: Bytes, pupil: Ellipse, iris: Ellipse, eyelids: Eyelids
+    image: Bytes, labels: Bytes, pupil: Ellipse, iris: Ellipse, eyelids: Eyelids, top: int, left: int
 ) -> tuple[float, float, float, float, float, float, float]: ...
 def pupil_edge(
-    image: Bytes, labels: Bytes, pupil: Ellipse, iris: Ellipse, bright: bool
+    image: Bytes, labels: Bytes, pupil: Ellipse, iris: Ellipse, bright: bool, top: int, left: int
 ) -> tuple[float, float, float]: ...

@@ -95,7 +95,8 @@ def encode(image: ImageLike, seg: Segmentation | None = None) -> Template:
         grey = grey_for(image, seg.shape)
     else:
         raise ArgumentError(f"seg must be what `segment` returns, not {type(seg).__name__}")
-    code = encode_iris(grey, seg.labels, seg.pupil, seg.iris)
+    labels, top, left, _ = seg.region
+    code = encode_iris(grey, labels, seg.pupil, seg.iris, top, left)
     if not _shows_enough(code):
         raise IrisNotFoundError("too little of the iris's pattern shows to encode it", "hidden")
     template = Template.__new__(Template)
