@@ -7,6 +7,7 @@ from numbers import Real
 from types import MappingProxyType
 from typing import TYPE_CHECKING, TypeAlias
 
+from irisfast._core.codes import encode_iris, usable_share
 from irisfast._core.recognition import eye_statistics, pupil_edge
 from irisfast.errors import ArgumentError
 from irisfast.image import ImageLike, grey_for
@@ -18,16 +19,23 @@ HALF_SHARP_POWER = 1.0  # scores 50; a typical iris blurred by 1.5 pixels has th
 PUPIL_OFFSET, HALF_WEBER = 20, 0.75  # greys added to a black pupil; the Weber contrast that scores 50
 REFRACTION = 1.4  # seen through the cornea, a turned pupil is flattened up to this many times less
 
+# The logarithm of the evidence that a capture gives against good ones of its eye is the sum of
+# `score_terms` with these weights. `python -m benchmarks.accuracy.calibration` prints them.
+SCORE_WEIGHTS = (2.998, 0.816, -0.15, -0.187, -0.143, 0.108)
+EVIDENCE_SCALE = 12  # scores 63, and is a distance of 0.18
+HARMLESS_DEFOCUS, HARMLESS_BLUR, SMALL_RADIUS = 3, 4, 30
+
 Limits: TypeAlias = Mapping[str, tuple[float, float]]
 LimitsLike: TypeAlias = Mapping[str, tuple[float | None, float | None]] | str | None
 
 DEFAULT_LIMITS: Limits = MappingProxyType(
     {
         "usable_iris_area": (30, 100),
-        "iris_radius": (25, math.inf),
+        "iris_radius": (20, math.inf),
         "defocus": (0, 4),
         "motion_blur": (0, 4.3),
-        "burnt_area": (0, 35),
+        "burnt_area": (0, 25),
+        "score": (20, 100),
     }
 )
 """The lowest and highest value of each measure that can spoil a match."""
@@ -57,7 +65,8 @@ class Quality:
     Attributes:
         failures: The names of the measures that were taken and lie outside their limits. It is
             empty if the capture is fit for matching.
-        score: From 0 to 100. The higher it is, the likelier the capture is to match its own eye.
+        score: From 0 to 100. It predicts how closely the capture will match a good one of its eye: at
+            25 about as often as not. It is 0 where `encode` would refuse.
         usable_iris_area: The % of the ring that is free of lids, lashes and reflections.
         iris_sclera_contrast: From -100 to 100; negative if the iris is the lighter.
         iris_pupil_contrast: From -100 to 100; negative if the pupil is the lighter.
@@ -129,9 +138,11 @@ def quality(image: ImageLike, seg: Segmentation, limits: LimitsLike = None) -> Q
         grey, labels, pupil, iris, pupil_grey > iris_grey, top, left
     )
     ring_area = math.pi * (radius**2 - pupil.radius**2)
-    usable = _percent(usable_pixels / ring_area) if ring_area > 0 else 0.0
+    coded = usable_share(encode_iris(grey, labels, pupil, iris, top, left))
+    sharpness = _taken(100 * power / (power + HALF_SHARP_POWER))
+    defocus, motion_blur = _taken(100 * least_blur), _taken(100 * math.sqrt(most_blur**2 - least_blur**2))
     measures = Quality(
-        usable_iris_area=usable,
+        usable_iris_area=_percent(usable_pixels / ring_area) if ring_area > 0 else 0.0,
         iris_sclera_contrast=_iris_sclera_contrast(pupil_grey, iris_grey, sclera_grey),
         iris_pupil_contrast=_iris_pupil_contrast(pupil_grey, iris_grey),
         grey_scale_use=entropy,
@@ -139,14 +150,14 @@ def quality(image: ImageLike, seg: Segmentation, limits: LimitsLike = None) -> Q
         dilation=100 * pupil.radius / radius,
         concentricity=_percent(1 - math.hypot(pupil.x - iris.x, pupil.y - iris.y) / radius),
         margin_adequacy=_margin_adequacy(iris, *grey.shape),
-        sharpness=_taken(100 * power / (power + HALF_SHARP_POWER)),
+        sharpness=sharpness,
         off_angle=_off_angle(pupil, iris),
         # An ellipse's radius swings by half the difference of its axes, and a swing's RMS is 1/sqrt(2) of it.
         pupil_circularity=_taken(_percent(1 - math.sqrt(8) * unevenness)),
-        defocus=_taken(100 * least_blur),
-        motion_blur=_taken(100 * math.sqrt(most_blur**2 - least_blur**2)),
+        defocus=defocus,
+        motion_blur=motion_blur,
         burnt_area=100 * burnt,
-        score=usable * (1 - burnt) / (1 + (most_blur / 0.05) ** 4 if most_blur > 0 else 2),
+        score=_score(score_terms(coded, defocus, motion_blur, radius, sharpness)) if coded else 0.0,
     )
     failures = tuple(
         name
@@ -201,6 +212,30 @@ def checked_limits(limits: LimitsLike) -> Limits:
     if not isinstance(limits, Mapping):
         raise ArgumentError(f"limits must be a mapping or the name of a set, not {type(limits).__name__}")
     return {name: _checked_range(name, span) for name, span in limits.items()}
+
+
+def score_terms(
+    coded: float, defocus: float | None, motion_blur: float | None, radius: float, sharpness: float | None
+) -> tuple[float, ...]:
+    """What the score is made of. `coded` is the share of the iris code that is usable.
+
+    A measure that is missing counts as a poor one.
+    """
+    defocus, motion_blur = defocus or HARMLESS_BLUR + 1, motion_blur or 0
+    detail = min(max(sharpness or 20, 1), 99)
+    return (
+        1,
+        math.log(coded),
+        max(defocus - HARMLESS_DEFOCUS, 0),
+        max(math.hypot(defocus, motion_blur) - HARMLESS_BLUR, 0),
+        (SMALL_RADIUS / radius) ** 2,
+        math.log(detail / (100 - detail)),
+    )
+
+
+def _score(terms: tuple[float, ...]) -> float:
+    evidence = math.exp(sum(weight * term for weight, term in zip(SCORE_WEIGHTS, terms, strict=True)))
+    return -100 * math.expm1(-((evidence / EVIDENCE_SCALE) ** 2))
 
 
 def _checked_range(name: str, span: object) -> tuple[float, float]:

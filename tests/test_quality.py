@@ -136,6 +136,16 @@ def test_a_hidden_or_tiny_iris_fails_by_default():
     assert "iris_radius" in measure(iris_radius=18).failures
 
 
+def test_an_iris_without_a_pattern_scores_nothing(good):
+    found = quality(np.where(good.truth.mask, 100, good.image).astype(np.uint8), good.truth)
+    assert (found.score, found.failures) == (0, ("score",))
+
+
+def test_the_score_falls_as_the_lid_does():
+    scores = [measure(upper_lid=height).score for height in (0.9, 0.3, -0.1, -0.4)]
+    assert scores == sorted(scores, reverse=True) and scores[0] > 80 and scores[-1] < 40
+
+
 def test_only_the_limits_that_are_given_apply(good):
     limits = {"iris_radius": (None, 50), "dilation": (0, None), "score": [101, 102]}
     assert quality(good.image, good.truth, limits).failures == ("iris_radius", "score")

@@ -16,6 +16,7 @@ CASES = [
     *((targets.method, name) for name in METHODS),
     *((targets.model_file, name) for name in targets.TRAINED),
     (targets.image_file,),
+    (targets.template,),
     (targets.iso_record,),
 ]
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: "-".join([case[0].__name__, *case[1:]]))

@@ -10,7 +10,7 @@ using codes::Code;
 using codes::SketchBlock;
 using std::uint8_t;
 
-constexpr int kMostEntries = 1 << 20;  // of one shelf
+constexpr int kMostEntries = 1 << 24;  // of one shelf
 
 Code code_from(const py::bytes& data) {
   const std::string_view bytes = data;
@@ -23,6 +23,19 @@ Code code_from(const py::bytes& data) {
 py::bytes finished(Code code, bool native) {
   code.redundancy = IRISFAST_DISPATCH(codes::redundancy)(code, native && has_vector_popcount());
   return {reinterpret_cast<const char*>(&code), sizeof code};
+}
+
+// Zero if the code says so little that a second copy of the same picture would hardly pass for a match.
+double usable_share(const py::bytes& data) {
+  constexpr int kBits = codes::kRows * codes::kColumns, kFewestBits = kBits / 10, kFewestIndependent = 100;
+  const Code code = code_from(data);
+  int bits = 0;
+  for (const auto& row : code.masks) {
+    for (const std::uint32_t rings : row) bits += 2 * std::popcount(rings);
+  }
+  const bool enough = bits >= kFewestBits &&
+                      1.0 * bits * codes::kRedundancyUnit >= 1.0 * kFewestIndependent * code.redundancy;
+  return enough ? 1.0 * bits / kBits : 0;
 }
 
 // Zeroed memory from NumPy, which asks for huge pages. The system lends them only as they are used.
@@ -108,9 +121,7 @@ class Shelf {
 
 void bind_codes(py::module_ module) {
   module.attr("CODE_BYTES") = sizeof(Code);
-  module.attr("ROWS") = codes::kRows;
   module.attr("COLUMNS") = codes::kColumns;
-  module.attr("REDUNDANCY_UNIT") = codes::kRedundancyUnit;
 
   module.def(
       "encode_iris",
@@ -128,6 +139,9 @@ void bind_codes(py::module_ module) {
       "with_redundancy", [](const py::bytes& code, bool native) { return finished(code_from(code), native); },
       "code"_a, "native"_a = true,
       "The code with its redundancy worked out afresh. native=False does without the vector popcount.");
+
+  module.def("usable_share", &usable_share, "code"_a,
+             "The share of the bits that show iris, or zero if they are too few or too alike to match.");
 
   module.def(
       "compare_codes",

@@ -2,14 +2,13 @@ from irisfast.arrays import Bytes, Doubles, Ints
 from irisfast.shapes import Ellipse
 
 CODE_BYTES: int
-ROWS: int
 COLUMNS: int
-REDUNDANCY_UNIT: int
 
 def encode_iris(
     image: Bytes, labels: Bytes, pupil: Ellipse, iris: Ellipse, top: int = 0, left: int = 0
 ) -> bytes: ...
 def with_redundancy(code: bytes, native: bool = True) -> bytes: ...
+def usable_share(code: bytes) -> float: ...
 def compare_codes(first: bytes, second: bytes, native: bool = True) -> tuple[float, int]: ...
 
 class Shelf:

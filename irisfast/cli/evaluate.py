@@ -1,5 +1,6 @@
 """irisfast evaluate"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
 @click.option(
     "--worst", type=click.IntRange(1, 600), default=12, show_default=True, help="Overlays for each set."
 )
+@click.option(
+    "--det", type=click.Path(path_type=Path), help="Draw the matcher's DET curve in this PNG or JPEG."
+)
 def evaluate(
     data: tuple[str, ...],
     methods: tuple[str, ...],
@@ -38,23 +42,29 @@ def evaluate(
     as_json: bool,
     sheet: Path | None,
     worst: int,
+    det: Path | None,
 ) -> None:
     """Measure accuracy and time on labelled images.
 
-    DATA is a set or a folder of sets. A set has an index.csv, or images/ beside masks/.
+    DATA is a set or a folder of sets. A set has an index.csv, or images/ beside masks/. A set
+    with an `eye` column also gets the error rates of matching.
     """
     import json
 
     from irisfast import evaluation
     from irisfast.datasets import read_samples
 
-    if sheet:
-        if sheet.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-            raise Failure(f"--sheet must name a .png or .jpg file, not {sheet}")
-        check_writable(sheet)
+    for option, path in ("--sheet", sheet), ("--det", det):
+        if path:
+            if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+                raise Failure(f"{option} must name a .png or .jpg file, not {path}")
+            check_writable(path)
     samples = read_samples(*data, split=None if split == "all" else split, mask_kind=mask_kind)
+    if det and not any(sample.eye for sample in samples):
+        raise Failure("--det needs a set whose index.csv has an `eye` column")
     for method in methods or [None]:
         result = evaluation.evaluate(with_progress(samples, len(samples)), method, model)
         click.echo(json.dumps(result.to_dict()) if as_json else f"{result}\n")
-        if sheet:
-            result.sheet(worst).save(sheet.with_stem(f"{sheet.stem}-{method}") if len(methods) > 1 else sheet)
+        for path, draw in (sheet, partial(result.sheet, worst)), (det, result.det_curve):
+            if path:
+                draw().save(path.with_stem(f"{path.stem}-{method}") if len(methods) > 1 else path)

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from irisfast.api import MethodLike, ModelLike, resolve
 from irisfast.arrays import Bytes
 from irisfast.datasets import MaskKind, Sample, read_samples
-from irisfast.errors import IrisNotFoundError
+from irisfast.errors import DataError, IrisNotFoundError
 from irisfast.evaluation.scoring import ImageScore, SetScore, Spread, score_image, score_set
 from irisfast.image import as_colour, as_grey
 from irisfast.methods.base import Method
 from irisfast.models import Model
+from irisfast.recognition.codes import Template, encode
 from irisfast.results import Segmentation
 
 if TYPE_CHECKING:
@@ -34,6 +35,14 @@ _COLUMNS = {
     "outlines": "outlines",
     "correct": "correct",
     "close": "close",
+}
+_MATCHING_COLUMNS = {
+    "mates": "mates",
+    "strangers": "strangers",
+    "EER": "eer",
+    "FNMR": "fnmr",
+    "missed": "missed",
+    "false matches": "false_matches",
 }
 
 
@@ -92,16 +101,36 @@ class Evaluation:
 
         return draw_sheet({name: [*map(tile, self.worst(name, per_set))] for name in self._by_set})
 
+    def det_curve(self) -> "Image.Image":
+        """Draw the mates that are missed against the false matches, for each set with identities.
+
+        Returns:
+            One RGB picture.
+
+        Raises:
+            DataError: No set has two images of one eye and an image of another.
+        """
+        from irisfast.evaluation.det_curve import draw_det
+
+        if not (rates := {name: score.matching for name, score in self.sets.items() if score.matching}):
+            raise DataError(
+                "a DET curve needs an `eye` column, with two images of one eye and one of another"
+            )
+        return draw_det(rates)
+
     def __repr__(self) -> str:
         shares = [[self.method.name, *_COLUMNS]]
         pixels = [["error in pixels", "images", "centre x", "centre y", "radius x", "radius y", "total"]]
+        matching = [["matching", *_MATCHING_COLUMNS]]
         for name, score in self.sets.items():
+            if rates := score.matching:
+                matching.append([name, *(_cell(getattr(rates, each)) for each in _MATCHING_COLUMNS.values())])
             shares.append([name, *(_cell(getattr(score, measure)) for measure in _COLUMNS.values())])
             for boundary, spreads in (("limbus", score.iris), ("pupil", score.pupil)):
                 if spreads:
                     errors = map(_with_deviation, spreads.values())
                     pixels.append([f"{name} {boundary}", str(spreads["total"].images), *errors])
-        return "\n\n".join(_aligned(table) for table in (shares, pixels) if len(table) > 1)
+        return "\n\n".join(_aligned(table) for table in (shares, pixels, matching) if len(table) > 1)
 
     @cached_property
     def _by_set(self) -> dict[str, list[ImageScore]]:
@@ -120,6 +149,8 @@ def evaluate(
     mask_kind: MaskKind = "usable",
 ) -> Evaluation:
     """Segment labelled images on the calling thread, and compare the results with their truth.
+
+    Images that say which eye they show are also encoded, and matched with each other.
 
     Args:
         data: A set or a folder of sets, or else samples from `datasets.read_samples`.
@@ -143,7 +174,9 @@ def evaluate(
         grey = as_grey(sample.image)
         start = time.perf_counter()
         result = _segment(chosen, weights, grey)
-        scores.append(score_image(sample, grey.shape, result, 1e3 * (time.perf_counter() - start)))
+        milliseconds = 1e3 * (time.perf_counter() - start)
+        template = _encode(grey, result) if sample.eye else None
+        scores.append(score_image(sample, grey.shape, result, milliseconds, template))
     return Evaluation(chosen, weights, tuple(scores))
 
 
@@ -152,6 +185,13 @@ def _segment(method: Method, model: Model | None, grey: Bytes) -> Segmentation |
         return method.segment(grey, model)
     except IrisNotFoundError as error:
         return str(error)
+
+
+def _encode(grey: Bytes, result: Segmentation | str) -> Template | None:
+    try:
+        return None if isinstance(result, str) else encode(grey, result)
+    except IrisNotFoundError:
+        return None
 
 
 def _badness(score: ImageScore) -> float:

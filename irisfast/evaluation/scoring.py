@@ -9,6 +9,8 @@ import numpy as np
 from irisfast._core.labels import PUPIL
 from irisfast.arrays import Mask
 from irisfast.datasets import MaskKind, Sample
+from irisfast.evaluation.error_rates import ErrorRates, error_rates
+from irisfast.recognition.codes import Template
 from irisfast.results import Segmentation
 from irisfast.shapes import Ellipse
 
@@ -41,6 +43,7 @@ class ImageScore:
     label_error: float | None
     pupil: BoundaryError | None
     iris: BoundaryError | None
+    template: Template | None
 
     @property
     def boundary_error(self) -> float | None:
@@ -65,7 +68,8 @@ class SetScore:
     """One set's measures. A refused image is a miss in every share, and absent from pixel errors.
 
     `found` and `milliseconds` are over all `images`; `iou`, `label_error` and `silent` over the `masks` that
-    have a true mask; `correct` and `close` over the `outlines` that have a true limbus.
+    have a true mask; `correct` and `close` over the `outlines` that have a true limbus. `matching` is
+    None for a set without identities.
     """
 
     images: int
@@ -80,10 +84,15 @@ class SetScore:
     pupil: dict[str, Spread] | None
     iris: dict[str, Spread] | None
     milliseconds: float
+    matching: ErrorRates | None
 
 
 def score_image(
-    sample: Sample, shape: tuple[int, ...], result: Segmentation | str, milliseconds: float
+    sample: Sample,
+    shape: tuple[int, ...],
+    result: Segmentation | str,
+    milliseconds: float,
+    template: Template | None,
 ) -> ImageScore:
     """`result` is the segmentation of an image of `shape`, or the reason why it was refused."""
     seg, refusal = (None, result) if isinstance(result, str) else (result, None)
@@ -103,6 +112,7 @@ def score_image(
         label_error=label_error,
         pupil=_boundary_error(seg.pupil, sample.pupil) if seg and sample.pupil else None,
         iris=_boundary_error(seg.iris, sample.iris) if seg and sample.iris else None,
+        template=template,
     )
 
 
@@ -123,6 +133,7 @@ def score_set(scores: Sequence[ImageScore]) -> SetScore:
         pupil=_spreads([score.pupil for score in scores if score.pupil]),
         iris=_spreads([score.iris for score in scores if score.iris]),
         milliseconds=float(np.median([score.milliseconds for score in scores])),
+        matching=error_rates([(score.sample, score.template) for score in scores]),
     )
 
 

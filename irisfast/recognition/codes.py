@@ -4,7 +4,7 @@ import struct
 import zlib
 from typing import Any, Self
 
-from irisfast._core.codes import CODE_BYTES, COLUMNS, REDUNDANCY_UNIT, ROWS, encode_iris, with_redundancy
+from irisfast._core.codes import CODE_BYTES, encode_iris, usable_share, with_redundancy
 from irisfast.api import segment
 from irisfast.errors import ArgumentError, IrisfastError, IrisNotFoundError
 from irisfast.image import ImageLike, as_grey, grey_for
@@ -18,11 +18,6 @@ ENCODER = 1
 _HEADER = struct.Struct("<4sHHI")  # the magic, the format, the encoder, and the CRC-32 of the code
 HEADER_BYTES = _HEADER.size
 TEMPLATE_BYTES = HEADER_BYTES + CODE_BYTES
-
-_BITS = ROWS * COLUMNS
-_MASKS, _REDUNDANCY = slice(_BITS // 8, -4), slice(-4, None)
-# With less than these, even a second copy of the same picture would hardly pass for a match.
-_FEWEST_BITS, _FEWEST_INDEPENDENT_BITS = _BITS // 10, 100
 
 
 class TemplateError(IrisfastError, ValueError):
@@ -71,7 +66,7 @@ class Template:
         return type(self), (bytes(self),)
 
     def __repr__(self) -> str:
-        return f"<Template of encoder {ENCODER}, with {_usable_bits(self._code)} of {_BITS} bits usable>"
+        return f"<Template of encoder {ENCODER}, with {usable_share(self._code):.0%} of its bits usable>"
 
 
 def encode(image: ImageLike, seg: Segmentation | None = None) -> Template:
@@ -97,20 +92,11 @@ def encode(image: ImageLike, seg: Segmentation | None = None) -> Template:
         raise ArgumentError(f"seg must be what `segment` returns, not {type(seg).__name__}")
     labels, top, left, _ = seg.region
     code = encode_iris(grey, labels, seg.pupil, seg.iris, top, left)
-    if not _shows_enough(code):
+    if not usable_share(code):
         raise IrisNotFoundError("too little of the iris's pattern shows to encode it", "hidden")
     template = Template.__new__(Template)
     template._code = code
     return template
-
-
-def _usable_bits(code: bytes) -> int:
-    return 2 * int.from_bytes(code[_MASKS], "little").bit_count()
-
-
-def _shows_enough(code: bytes) -> bool:
-    redundancy = int.from_bytes(code[_REDUNDANCY], "little") / REDUNDANCY_UNIT
-    return _usable_bits(code) >= max(_FEWEST_BITS, _FEWEST_INDEPENDENT_BITS * redundancy)
 
 
 def _read_code(data: bytes | bytearray | memoryview) -> bytes:
@@ -136,6 +122,6 @@ def _read_code(data: bytes | bytearray | memoryview) -> bytes:
     if zlib.crc32(code) != checksum:
         raise TemplateError("the template is damaged: its checksum is wrong")
     # A code that understated its redundancy would match strangers.
-    if with_redundancy(code) != code or not _shows_enough(code):
+    if with_redundancy(code) != code or not usable_share(code):
         raise TemplateError("the template is damaged: the encoder cannot have made it")
     return code

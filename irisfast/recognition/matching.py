@@ -9,6 +9,7 @@ from typing import TypeAlias
 from irisfast._core.codes import COLUMNS, compare_codes
 from irisfast.errors import ArgumentError
 from irisfast.image import ImageLike
+from irisfast.measures import EVIDENCE_SCALE
 from irisfast.recognition.codes import MAGIC, Template, encode
 
 TemplateLike: TypeAlias = Template | bytes | ImageLike
@@ -16,15 +17,14 @@ TemplateLike: TypeAlias = Template | bytes | ImageLike
 ONE_IN_A_MILLION = 1e-6
 
 # The evidence that strangers reach at each rate. `python -m benchmarks.accuracy.calibration` prints it.
-CALIBRATED_RATES = (1, 0.99, 0.9, 0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-5)
-CALIBRATED_EVIDENCE = (0.0, 1.3, 1.9, 2.62, 3.42, 4.2, 4.85, 5.4, 5.95)
+CALIBRATED_RATES = (1, 0.99, 0.9, 0.5, 0.1, 1e-2, 1e-3, 1e-4)
+CALIBRATED_EVIDENCE = (0.0, 1.42, 1.87, 2.55, 3.36, 4.13, 4.75, 5.32)
 # Past the table, the rate falls tenfold with each such step. A normal tail would fall ever faster, so
 # this errs towards refusing.
 EVIDENCE_PER_DECADE = 0.6
 
 _EVIDENCE = (*CALIBRATED_EVIDENCE, CALIBRATED_EVIDENCE[-1] + EVIDENCE_PER_DECADE)
 _DECADES = tuple(-math.log10(rate) for rate in (*CALIBRATED_RATES, CALIBRATED_RATES[-1] / 10))
-_EVIDENCE_SCALE = 12  # puts distances where users of Hamming distances expect them
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Match:
         distance: From 0 to 0.5; lower is closer. Strangers are near 0.48. It allows for how little
             of the two irises could be compared, so it is not a plain share of differing bits.
         rotation: The degrees by which the second iris is turned clockwise from the first.
-        false_match_rate: The share of pairs of strangers that come this close. Below 1e-5 it is
+        false_match_rate: The share of pairs of strangers that come this close. Below 1e-4 it is
             extrapolated.
         same: Whether the two are taken to be one eye.
     """
@@ -84,7 +84,7 @@ def as_template(iris: TemplateLike) -> Template:
 def judged(evidence: float, shift: int, allowed_rate: float) -> tuple[float, float, float, bool]:
     """The fields of a match, from what the core found."""
     rate = 10 ** -_interpolate(evidence, _EVIDENCE, _DECADES)
-    distance = 0.5 * math.exp(-((evidence / _EVIDENCE_SCALE) ** 2))
+    distance = 0.5 * math.exp(-((evidence / EVIDENCE_SCALE) ** 2))
     return distance, shift * 360 / COLUMNS, rate, rate <= allowed_rate
 
 

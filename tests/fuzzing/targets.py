@@ -17,6 +17,7 @@ from fuzzing.choices import WILD_FLOATS, WILD_INTEGERS, Choices
 from fuzzing.files import image_file as image_file
 from fuzzing.files import iso_record as iso_record
 from fuzzing.files import spoil_bytes
+from fuzzing.templates import template as template
 from irisfast import ArgumentError, ImageError, IrisNotFoundError, ModelError, kernels
 from irisfast._core import simd
 from irisfast.exports import FORMATS, export_files
@@ -80,7 +81,7 @@ def method(data, name=None):
         except (ArgumentError, ImageError, IrisNotFoundError):
             return False
         check_result(seg, image)
-        irisfast.quality(image, seg)
+        assert 0 <= irisfast.quality(image, seg).score <= 100
         export_files(choices.pick(FORMATS), image, seg)
         seg.overlay(image)
     return True
