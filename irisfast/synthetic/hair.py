@@ -9,6 +9,7 @@ from irisfast.synthetic.strokes import Strokes
 
 BROW_HAIRS = 260
 LOWER_LID_THICKNESS = 0.14
+UPPER_RIM, LOWER_RIM = 0.13, 0.2  # the most that a lid's rim adds between the eyeball and the lashes
 
 
 def hair_coverage(scene: Scene, layout: Layout, rng: np.random.Generator) -> Field:
@@ -29,11 +30,13 @@ def _spaced(rng: np.random.Generator, first: float, last: float, count: int) -> 
 def _add_upper_lashes(strokes: Strokes, scene: Scene, layout: Layout, rng: np.random.Generator) -> None:
     count = scene.lashes
     along = _spaced(rng, -0.85, 0.98, count) * -scene.nose_side
-    roots = layout.x_at(along) + 1j * (layout.upper_y(along) - rng.uniform(0, 0.1, count))
+    roots = layout.x_at(along) + 1j * (
+        layout.upper_y(along) - UPPER_RIM * scene.lid_margin - rng.uniform(0, 0.1, count)
+    )
     length = scene.lash_length * rng.uniform(0.45, 1.2, count) * (1 - 0.35 * along**2)
     # Neighbours lean together, so that the tips gather in tufts.
     tufts = 0.22 * np.sin(along * rng.uniform(20, 45)) + rng.normal(0, 0.16, count)
-    sideways = 0.9 * along - scene.nose_side * rng.uniform(0, 0.45) + tufts
+    sideways = 0.9 * along - scene.nose_side * (rng.uniform(0, 0.45) + scene.lash_lean) + tufts
     droop = np.clip(scene.lash_droop + scene.closure + rng.normal(0, 0.13, count), 0, 1)
     turn = np.exp(1j * scene.roll) * length
     bends = roots + turn * (0.45 * sideways + 1j * (0.75 * droop - 0.08))
@@ -44,7 +47,7 @@ def _add_upper_lashes(strokes: Strokes, scene: Scene, layout: Layout, rng: np.ra
 def _add_lower_lashes(strokes: Strokes, scene: Scene, layout: Layout, rng: np.random.Generator) -> None:
     count = scene.lashes // 3
     along = _spaced(rng, -0.7, 0.95, count) * -scene.nose_side
-    depth = LOWER_LID_THICKNESS + rng.uniform(0, 0.08, count)
+    depth = LOWER_LID_THICKNESS + LOWER_RIM * scene.lid_margin + rng.uniform(0, 0.08, count)
     roots = layout.x_at(along) + 1j * (layout.lower_y(along) + depth)
     turn = np.exp(1j * scene.roll) * scene.lash_length * rng.uniform(0.25, 0.7, count)
     sideways = 0.8 * along + rng.normal(0, 0.3, count)

@@ -38,6 +38,8 @@ def iris_pattern(scene: Scene) -> Field:
         - 0.55 * scene.crypts * crypts
         + scene.collarette * (0.2 * bump(from_collarette, 0.06) + inner_zone)
     )
+    if scene.iris_fade:
+        pattern += scene.iris_fade * soft_step(outwards - rng.uniform(0.4, 0.8), 0.3) * (1 - pattern)
     if scene.iris_blotches:
         pattern *= 1 + scene.iris_blotches * (0.07 * noise(6, 30) + rng.normal(0, 0.2) * (outwards - 0.5))
     return pattern * (1 - scene.limbal_ring * bump(outwards - 1, 0.22))

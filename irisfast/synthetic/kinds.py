@@ -36,11 +36,15 @@ def _natural(rng: np.random.Generator, scene: Scene) -> Settings:
         "lashes": int(rng.integers(40, 260)),
         "lash_length": rng.uniform(0.25, 1.05),
         "lash_width": log_uniform(rng, 0.007, 0.026),
-        "lash_blur": sometimes(rng, 0.65, 0.004, 0.03),
+        "lash_blur": sometimes(rng, 0.6, 0.003, 0.022),
         "hair_level": min(scene.iris_level, scene.skin_level) * rng.uniform(0.05, 0.7),
         "relief": rng.uniform(0, 1),
-        "lid_margin": sometimes(rng, 0.6, 0.2, 1),
-        "iris_texture": log_uniform(rng, 0.12, 1.7),
+        "lid_margin": sometimes(rng, 0.7, 0.2, 1),
+        "iris_texture": log_uniform(rng, 0.12, 1.2),
+        "iris_fade": sometimes(rng, 0.7, 0.3, 1),
+        "crypts": sometimes(rng, 0.55, 0.1, 0.8),
+        "lash_lean": sometimes(rng, 0.5, 0, 1.1),
+        "blur": scene.blur if rng.random() < 0.35 else rng.uniform(0.3, 0.8),
         "iris_blotches": sometimes(rng, 0.6, 0.1, 1),
         "pupil_wobble": rng.uniform(0, 0.015),
         "veil": sometimes(rng, 0.6 if scene.colour else 0.15, 0.02, 0.2),
@@ -50,7 +54,7 @@ def _natural(rng: np.random.Generator, scene: Scene) -> Settings:
 def _scanner(rng: np.random.Generator, scene: Scene) -> Settings:
     """An iris scanner's picture: frontal, in infrared, with bright skin and a black pupil."""
     sclera = rng.uniform(130, 250)
-    iris = sclera * rng.uniform(0.42, 0.92)
+    iris = sclera * rng.uniform(0.45, 0.98)
     ring = rng.random() < 0.35
     return {
         "colour": False,
@@ -58,7 +62,11 @@ def _scanner(rng: np.random.Generator, scene: Scene) -> Settings:
         "sclera_level": sclera,
         "iris_level": iris,
         "pupil_level": iris * rng.uniform(0.08, 0.4),
-        "skin_level": sclera * rng.uniform(0.75, 1.3),
+        "skin_level": sclera * rng.uniform(0.8, 1.4),
+        "limbal_ring": rng.uniform(0.25 * max(iris / sclera - 0.6, 0), 0.25),
+        "dilation": rng.triangular(0.2, 0.38, 0.65),
+        "glasses": False,
+        "glare": 0.0,
         "hair_level": iris * rng.uniform(0.1, 0.65),
         "limbus_softness": log_uniform(rng, 0.05, 0.26),
         "lid_line": rng.uniform(0, 0.75),
@@ -85,6 +93,12 @@ def _dark_iris(rng: np.random.Generator, scene: Scene) -> Settings:
         "skin_level": skin,
         "hair_level": min(iris, skin) * rng.uniform(0.3, 1),
         "iris_texture": rng.uniform(0.05, 0.6),
+        # A pupil that cannot be seen is best taken to have its usual size.
+        "dilation": rng.triangular(0.22, 0.37, 0.55),
+        "upper_lid": scene.upper_lid if rng.random() < 0.7 else rng.uniform(0.05, 0.55),
+        "roll": float(np.clip(rng.normal(0, 0.25), -0.7, 0.7)),
+        "glint_radius": log_uniform(rng, 0.015, 0.06),
+        "glints": int(rng.integers(3)),
         "limbus_softness": log_uniform(rng, 0.03, 0.14),
         "gaze": rng.uniform(0.45, 1.0) if aside else scene.gaze,
         "gaze_direction": rng.choice([0, math.pi]) + rng.normal(0, 0.35) if aside else scene.gaze_direction,
@@ -96,10 +110,11 @@ def _dark_iris(rng: np.random.Generator, scene: Scene) -> Settings:
     }
 
 
-def _wide_pupil(rng: np.random.Generator, _scene: Scene) -> Settings:
+def _wide_pupil(rng: np.random.Generator, scene: Scene) -> Settings:
     dilation = rng.uniform(0.6, 0.88)
     return {
         "dilation": dilation,
+        "pupil_level": min(scene.pupil_level, 0.5 * scene.iris_level),
         "pupil_offset": tuple(rng.normal(0, 0.05 * (1 - dilation), 2)),
         "pupil_aspect": rng.normal(0.98, 0.015),
         "limbus_softness": min(log_uniform(rng, 0.03, 0.15), 0.7 * (1 - dilation)),
@@ -126,7 +141,7 @@ def _light_pupil(rng: np.random.Generator, scene: Scene) -> Settings:
         "pupil_clouds": sometimes(rng, 0.75, 0.1, 1),
     }
     for kind in (_wide_pupil, _held_open):
-        settings |= kind(rng, scene) if rng.random() < 0.55 else {}
+        settings = (kind(rng, scene) if rng.random() < 0.55 else {}) | settings
     return settings
 
 
@@ -166,8 +181,8 @@ def _narrow(rng: np.random.Generator, _scene: Scene) -> Settings:
 
 _KINDS: list[tuple[float, Callable[[np.random.Generator, Scene], Settings]]] = [
     (0.9, _natural),
-    (0.42, _scanner),
-    (0.18, _dark_iris),
+    (0.5, _scanner),
+    (0.24, _dark_iris),
     (0.11, _wide_pupil),
     (0.05, _held_open),
     (0.08, _faint_limbus),

@@ -54,7 +54,7 @@ class Scene:
     """Darkness of the roots of the upper lashes; make-up from about 0.8."""
     lid_line_width: float = 0.07
     lid_margin: float = 0.0
-    """How plainly the moist inner rim of the lids shows."""
+    """How much of the lids' bare rim shows between the eyeball and the lashes."""
     crease: float = 0.3
     crease_height: float = 0.5
 
@@ -65,6 +65,8 @@ class Scene:
     lash_width: float = 0.014
     lash_droop: float = 0.1
     """0 curls the upper lashes away from the eye, 1 hangs them in front of it."""
+    lash_lean: float = 0.0
+    """How far the lashes are swept towards the temple."""
     lash_blur: float = 0.0
     """The lashes lie in front of the focus."""
     brow: float = 0.5
@@ -80,6 +82,8 @@ class Scene:
     hair_level: float = 25.0
     iris_texture: float = 0.5
     iris_blotches: float = 0.0
+    iris_fade: float = 0.0
+    """How far the pattern fades towards the limbus, as in a brown iris."""
     pupil_clouds: float = 0.0
     """Uneven light within the pupil, as from a cataract."""
     crypts: float = 0.5

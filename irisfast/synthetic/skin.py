@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from irisfast.synthetic.fields import Field, blend, bump, enlarge, pigment, smooth_noise, soft_step
-from irisfast.synthetic.hair import LOWER_LID_THICKNESS
+from irisfast.synthetic.hair import LOWER_LID_THICKNESS, UPPER_RIM
 from irisfast.synthetic.layout import Layout
 from irisfast.synthetic.scene import Scene
 
@@ -76,7 +76,7 @@ def _relief(scene: Scene, layout: Layout, rng: np.random.Generator) -> Field:
     light += rng.uniform(0, 0.035) * grain
     within = soft_step(1 - np.abs(layout.along), 0.3)
     width = rng.uniform(0.04, 0.11)
-    rims = rng.normal(0.05, 0.18) * bump(layout.below - width, width) + rng.normal(0, 0.2) * bump(
+    rims = rng.normal(-0.04, 0.16) * bump(layout.below - width, width) + rng.normal(-0.1, 0.2) * bump(
         layout.above - width / 2, width / 2
     )
     shade: Field = np.exp(scene.relief * light + scene.lid_margin * within * rims)
@@ -87,7 +87,9 @@ def _lid_lines(scene: Scene, layout: Layout, pores: Field) -> Field:
     """Opacity of the dark line that the lash roots, or make-up, draw along the lids."""
     within = soft_step(1.02 - np.abs(layout.along), 0.15)
     thickness = scene.lid_line_width + 0.3 / layout.radius
-    line = bump(layout.above - 0.4 * thickness, thickness) * (1 + 0.15 * pores)
+    line = bump(layout.above - 0.4 * thickness - 0.7 * UPPER_RIM * scene.lid_margin, thickness) * (
+        1 + 0.15 * pores
+    )
     if scene.lid_line > MAKE_UP:
         line += 0.8 * bump(layout.below - LOWER_LID_THICKNESS, 0.7 * thickness)
     line += 0.4 * bump(layout.above - 0.12, 0.45 * scene.lash_length + 0.01)

@@ -1,4 +1,6 @@
-"""Fits the confidence to the trained networks' own failures, on whole altered pictures."""
+"""Fits the confidence to the trained networks' own failures, on whole pictures, most of them altered."""
+
+from functools import partial
 
 import numpy as np
 from tqdm import tqdm
@@ -6,13 +8,15 @@ from tqdm import tqdm
 from irisfast.arrays import Doubles
 from irisfast.methods.neural import Neural
 from irisfast.models import Model
-from irisfast.models.network import INPUT_UNIT, OPEN
-from irisfast.shapes import Window
+from irisfast.models.network import INPUT_UNIT, OPEN, read_layers
+from irisfast.shapes import Ellipse, Window
 from irisfast.stages.confidence import RIGHT_WITHIN, SIGNS
-from irisfast.training.neural.cameras import capture
+from irisfast.training.neural.cameras import capture, chance
 from irisfast.training.neural.corpus import Corpus, Mixture
-from irisfast.training.neural.shots import shoot
+from irisfast.training.neural.model_labels import with_model_borders
+from irisfast.training.neural.shots import Shot, as_taken, shoot
 
+UNALTERED_SHARE = 0.35
 ZOOM = 3  # of the pictures, over the locator's frame
 LEAST_RADIUS = 8  # pixels
 PULL = 2.0  # towards the earlier weights, which a short run therefore keeps
@@ -26,31 +30,45 @@ def calibrate(model: Model, corpus: Corpus, earlier: Doubles | None, count: int,
 
 def outcomes(model: Model, corpus: Corpus, count: int, rng: np.random.Generator) -> tuple[Doubles, Doubles]:
     """The signs of each result that the evidence lets pass, and whether it was right."""
+    # A face is left out, since the first result may be its other eye.
+    complete = corpus.relabelled(partial(with_model_borders, layers=read_layers(model, "segmenter")))
     judged = Mixture(
         [
-            (share, [each for each in examples if each.verdict != OPEN or (each.pupil and each.limbus)])
-            for share, examples in corpus.frames().groups
+            (
+                share,
+                [
+                    each
+                    for each in examples
+                    if each.verdict != OPEN or (each.pupil and each.limbus and not each.others)
+                ],
+            )
+            for share, examples in complete.frames().groups
         ]
     )
     method, backdrops, signs, right = Neural(), corpus.backdrops(), [], []
     for example in tqdm(judged.draw(rng, count), "confidence", disable=None):
-        shot = shoot(example, rng, backdrops, ZOOM)
+        if chance(rng, UNALTERED_SHARE):
+            shot, grey = as_taken(example), example.frame
+        else:
+            shot = shoot(example, rng, backdrops, ZOOM)
+            grey = np.ascontiguousarray(128 + capture(shot.grey, rng, most_blur=3) / INPUT_UNIT, np.uint8)
         if shot.places and shot.places[0].rx < LEAST_RADIUS:
             continue
-        grey = np.ascontiguousarray(128 + capture(shot.grey, rng, most_blur=3) / INPUT_UNIT, np.uint8)
         from_middle = Window.around(0, 0, 1, (len(grey), grey.shape[1])).ellipse_to_input
         for place in method.find(grey, model)[:1]:
             seen = method.refine(grey, model, place)
             if seen.outlines and place.odds + seen.open_odds >= method.min_evidence:
-                error = np.inf
-                if shot.verdict == OPEN and shot.pupil and shot.limbus:
-                    pairs = (seen.outlines.pupil, shot.pupil), (seen.outlines.iris, shot.limbus)
-                    error = (
-                        max(from_middle(found).distance(true) for found, true in pairs) / shot.limbus.radius
-                    )
                 signs.append(seen.signs)
-                right.append(error <= RIGHT_WITHIN)
+                right.append(
+                    _is_right(from_middle(seen.outlines.pupil), from_middle(seen.outlines.iris), shot)
+                )
     return np.reshape(signs, (-1, SIGNS)), np.array(right, float)
+
+
+def _is_right(pupil: Ellipse, iris: Ellipse, shot: Shot) -> bool:
+    if shot.verdict != OPEN or not (shot.pupil and shot.limbus):
+        return False
+    return max(pupil.distance(shot.pupil), iris.distance(shot.limbus)) <= RIGHT_WITHIN * shot.limbus.radius
 
 
 def logistic_weights(signs: Doubles, right: Doubles, prior: Doubles) -> Doubles:

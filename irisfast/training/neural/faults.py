@@ -52,7 +52,7 @@ def alter(canvas: Canvas, rng: np.random.Generator) -> None:
             _widen_pupil(canvas, rng)
         if chance(rng, 0.25 if wide else 0.09):
             _lighten_pupil(canvas, rng)
-        elif chance(rng, 0.15):
+        elif not wide and chance(rng, 0.15):
             _fade_pupil(canvas, rng)
     if chance(rng, 0.16):
         canvas.grey *= 1 + (rng.uniform(0.35, 1.15) - 1) * blurred(canvas.visible)

@@ -30,6 +30,7 @@ _IRIS_IN_PIXELS = circle(_MIDDLE, _MIDDLE, TILE_RADIUS)
 _UNITS_TO_HALF_TILE = Window((TILE / 2 - 1) / 2, (TILE / 2 - 1) / 2, TILE / 4)
 _STEEPEST_LID = 0.3
 _SURE_ODDS = 3
+_SAME_MASK = 0.7  # IoU
 _SAME_BORDER = 0.07  # in iris radii
 
 
@@ -46,6 +47,30 @@ def with_model_labels(examples: list[Example], layers: list[StoredLayer]) -> lis
     return labelled
 
 
+def with_model_borders(examples: list[Example], layers: list[StoredLayer]) -> list[Example]:
+    """Adds the ellipses that are missing, wherever the model's mask agrees with the true one."""
+    segmenter, labelled = Segmenter(Network(layers), CROP, CROP_REACH), []
+    to_units = Window(_MIDDLE, _MIDDLE, TILE / 2).inverse().ellipse_to_input
+    for example in examples:
+        if example.has_mask and not (example.pupil and example.limbus):
+            seen = look(segmenter, example.fine[0], _IRIS_IN_PIXELS)
+            found, true = _on_half_tile(seen, VISIBLE_MAP) > 127, example.openings[0] > 127
+            if seen.outlines and (found & true).sum() > _SAME_MASK * (found | true).sum():
+                pupil, limbus = map(to_units, (seen.outlines.pupil, seen.outlines.iris))
+                example = replace(example, pupil=example.pupil or pupil, limbus=example.limbus or limbus)
+        labelled.append(example)
+    return labelled
+
+
+def _on_half_tile(seen: Sighting, index: int) -> Bytes:
+    """One map, as probabilities from 0 to 255."""
+    chances = np.rint(127.5 * (1 + np.tanh(seen.maps[index] / 2))).astype(np.uint8)
+    middle = (len(chances) - 1) / 2
+    return kernels.resample(
+        chances, Window.around(middle, middle, 2 / seen.window.step, _HALF_TILE), _HALF_TILE
+    )
+
+
 def _with_lids(example: Example, seen: Sighting) -> Example:
     """These are only slid over the iris. They are no target."""
     if example.lids is not None or not seen.outlines or seen.open_odds < _SURE_ODDS:
@@ -58,12 +83,8 @@ def _with_lids(example: Example, seen: Sighting) -> Example:
 
 def _with_mask(example: Example, seen: Sighting) -> Example:
     assert example.limbus is not None
-    maps = np.rint(127.5 * (1 + np.tanh(seen.maps / 2))).astype(np.uint8)
-    middle = (len(maps[0]) - 1) / 2
-    tile_on_maps = Window.around(middle, middle, 2 / seen.window.step, _HALF_TILE)
     limbus, visible, opening = (
-        kernels.resample(maps[index], tile_on_maps, _HALF_TILE)
-        for index in (LIMBUS_MAP, VISIBLE_MAP, OPENING_MAP)
+        _on_half_tile(seen, index) for index in (LIMBUS_MAP, VISIBLE_MAP, OPENING_MAP)
     )
     # Where the model has the limbus wrong, its other maps are no guide either.
     inside = ellipse_depth(_UNITS_TO_HALF_TILE.ellipse_to_input(example.limbus), _HALF_TILE) > 0

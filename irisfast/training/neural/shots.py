@@ -96,6 +96,16 @@ def shoot(example: Example, rng: np.random.Generator, backdrops: Sequence[Bytes]
     )
 
 
+def as_taken(example: Example) -> Shot:
+    """The example's own picture, unaltered."""
+    height, width = example.frame.shape
+    place = Window.around(0, 0, 1, (height, width)).ellipse_to_input(example.place)
+    from_tile = Window(place.x, place.y, place.rx / IRIS_ON_TILE).ellipse_to_input
+    pupil, limbus = (each and from_tile(each) for each in (example.pupil, example.limbus))
+    grey = example.frame * np.float32(1 / 255)
+    return Shot(grey, example.verdict, [] if example.verdict == NO_EYE else [place], pupil, limbus)
+
+
 def _draw_step(example: Example, rng: np.random.Generator) -> float:
     """The example's pixels to one of the frame's."""
     height, width = example.frame.shape
