@@ -16,30 +16,44 @@ from irisfast.errors import (
 from irisfast.measures import Quality, quality
 from irisfast.models import Model, load_model
 from irisfast.recognition.normalization import normalize
-from irisfast.results import Segmentation
+from irisfast.results import Region, Segmentation
 from irisfast.shapes import Ellipse, Eyelids, Lid, Window
 
 if TYPE_CHECKING:
     from irisfast.batch.many import segment_many
     from irisfast.evaluation import Evaluation, evaluate
+    from irisfast.recognition.codes import Template, TemplateError, encode
+    from irisfast.recognition.gallery import Candidate, Gallery
+    from irisfast.recognition.matching import Match, compare
+    from irisfast.recognition.store import GalleryError
+    from irisfast.video import track
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ArgumentError",
+    "Candidate",
     "DataError",
     "Ellipse",
     "Evaluation",
     "Eyelids",
+    "Gallery",
+    "GalleryError",
     "ImageError",
     "IrisNotFoundError",
     "IrisfastError",
     "Lid",
+    "Match",
     "Model",
     "ModelError",
     "Quality",
+    "Region",
     "Segmentation",
+    "Template",
+    "TemplateError",
     "Window",
+    "compare",
+    "encode",
     "evaluate",
     "kernels",
     "load_model",
@@ -49,6 +63,7 @@ __all__ = [
     "segment",
     "segment_all",
     "segment_many",
+    "track",
 ]
 
 # Loaded on first use, so that segmenting one image does not wait for them.
@@ -62,6 +77,9 @@ _LAZY = {
     "compare": "recognition.matching",
     "Match": "recognition.matching",
     "Gallery": "recognition.gallery",
+    "Candidate": "recognition.gallery",
+    "TemplateError": "recognition.codes",
+    "GalleryError": "recognition.store",
 }
 _LAZY_MODULES = (
     "cython_api",
@@ -72,6 +90,7 @@ _LAZY_MODULES = (
     "overlay",
     "svdd",
     "synthetic",
+    "video",
 )
 
 if not TYPE_CHECKING:

@@ -9,8 +9,7 @@ from PIL import Image
 from spot_method import BUG, CLOSED, Spot, spot
 
 import irisfast
-from irisfast import ArgumentError, ImageError, IrisfastError, IrisNotFoundError, segment_many
-from irisfast.batch import cores
+from irisfast import ArgumentError, ImageError, IrisfastError, IrisNotFoundError, cores, segment_many
 from irisfast.synthetic import Scene, render
 
 

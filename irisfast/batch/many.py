@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from irisfast.api import MethodLike, ModelLike, resolve, segment
-from irisfast.batch.cores import usable_cores
+from irisfast.cores import usable_cores
 from irisfast.errors import ArgumentError, IrisfastError, as_text
 from irisfast.image import ImageLike, as_grey
 from irisfast.image.sources import read_bytes

@@ -13,7 +13,6 @@ import click
 from irisfast.api import resolve
 from irisfast.batch import run, table
 from irisfast.batch.arguments import read_inputs
-from irisfast.batch.cores import usable_cores
 from irisfast.batch.enrolling import ALREADY_THERE, UNFIT, Encoding, Enrolment, each_once
 from irisfast.batch.inputs import Search
 from irisfast.cli.common import (
@@ -25,6 +24,7 @@ from irisfast.cli.common import (
     with_progress,
 )
 from irisfast.cli.match_table import MATCH_COLUMNS, match_cells, rate_option, text_cell, write_row
+from irisfast.cores import usable_cores
 from irisfast.measures import checked_limits
 from irisfast.recognition.gallery import Gallery, checked_name
 from irisfast.recognition.matching import check_rate

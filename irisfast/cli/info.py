@@ -4,7 +4,7 @@ import click
 
 from irisfast import __version__
 from irisfast._core import simd
-from irisfast.batch.cores import usable_cores
+from irisfast.cores import usable_cores
 from irisfast.methods import DEFAULT_METHOD, METHODS
 from irisfast.models import shipped_model
 

@@ -15,7 +15,6 @@ import click
 from irisfast.api import resolve
 from irisfast.batch import layout
 from irisfast.batch.arguments import read_inputs
-from irisfast.batch.cores import usable_cores
 from irisfast.cli.common import (
     EXIT_FAILED_ROWS,
     EXIT_INTERRUPTED,
@@ -25,6 +24,7 @@ from irisfast.cli.common import (
     needs_extra,
     with_progress,
 )
+from irisfast.cores import usable_cores
 from irisfast.errors import IrisfastError
 from irisfast.measures import parse_limits
 from irisfast.methods import METHODS

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from irisfast._core.network import Network, fit_outlines
+from irisfast._core.network import LOG_RADIUS, MAPS, Network, fit_outlines
 from irisfast.arrays import Bytes, Floats
 from irisfast.models import Model, shipped_model
 from irisfast.models.network import (
@@ -58,7 +58,7 @@ def networks(model: Model) -> tuple[Network, Segmenter]:
     layers = read_layers(model, "locator"), read_layers(model, "segmenter")
     side, reach, max_slip = read_crop(model)
     try:
-        locator, segmenter = map(Network, layers)
+        locator, segmenter = Network(layers[0], planes=LOG_RADIUS + 1), Network(layers[1], planes=MAPS)
         ((_, *cells),) = locator.output_shapes((FRAME_MULTIPLE, FRAME_MULTIPLE))
         _, (_, *maps) = segmenter.output_shapes((side, side))
     except ValueError as error:
