@@ -1,4 +1,8 @@
-"""Every stage of the classical methods, on its own. docs/kernels.md is the reference."""
+"""Every stage of the classical methods, on its own.
+
+Each kernel runs in the C++ core, on the calling thread, with the GIL released. Arrays may have any
+strides and are never modified. A real array may have any real dtype, and a mask may be bool or uint8.
+"""
 
 from irisfast._core.circles import (
     edge_points,
@@ -6,6 +10,7 @@ from irisfast._core.circles import (
     hough_circles,
     integro_differential,
     integro_differential_circles,
+    limbus_terms,
     polar_hough,
     polar_sheet,
     radial_edges,
@@ -16,6 +21,7 @@ from irisfast._core.filters import (
     dilate,
     erode,
     even_tones,
+    even_view,
     fill_specular,
     gradient_covariance,
     gradient_magnitude,
@@ -42,6 +48,7 @@ from irisfast._core.outlines import (
     keep_rooted,
     locate_eye,
     mirror_points,
+    ring_oddness,
     snap_to_edges,
     weigh_evidence,
 )
@@ -62,6 +69,7 @@ __all__ = [
     "edge_points",
     "erode",
     "even_tones",
+    "even_view",
     "eyelash_costs",
     "fill_specular",
     "find_glints",
@@ -77,6 +85,7 @@ __all__ = [
     "integro_differential",
     "integro_differential_circles",
     "keep_rooted",
+    "limbus_terms",
     "local_moments",
     "locate_eye",
     "min_cut",
@@ -93,6 +102,7 @@ __all__ = [
     "remove_specular",
     "resample",
     "ring_histogram",
+    "ring_oddness",
     "rubber_sheet",
     "snap_to_edges",
     "svdd_border_map",

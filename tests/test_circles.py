@@ -199,6 +199,21 @@ def test_even_tones_drops_glints_and_exposure():
     assert np.ptp(even(np.full((1, 1), 80, np.uint8))) == 0
 
 
+def test_an_even_view_marks_the_glints_that_it_removes():
+    image = drawn(Ellipse(75, 60, 16, 16), Ellipse(75, 60, 40, 40))
+    image[58:62, 73:77] = 255
+    view, glints = kernels.even_view(image, 7)
+    np.testing.assert_array_equal(view, even(image))
+    assert glints[57:63, 72:78].all()
+    assert glints.sum() == 36
+
+
+def test_without_thinning_every_strong_pixel_is_an_edge(isa):
+    image = np.pad(np.random.default_rng(0).integers(0, 256, (9, 30), np.uint8), 2)
+    x, y, *_ = kernels.edge_points(image, 20.01, thin=False)
+    np.testing.assert_array_equal([y, x], np.nonzero(kernels.border_features(image)[4] > 20.01))
+
+
 IMAGE, EDGES, VOTES = np.zeros((8, 8), np.uint8), np.zeros((5, 3)), np.zeros((8, 16))
 
 

@@ -113,6 +113,15 @@ def test_morphology_matches_scipy(isa, image, size, binary):
     np.testing.assert_array_equal(kernels.closing(image, size), shrink(grow(image)), strict=True)
 
 
+@pytest.mark.parametrize("size", [1.5, 3, (15, 9)], ids=str)
+@pytest.mark.parametrize("shape", [(5, 128), (7, 191), (101, 4099)], ids=str)
+def test_morphology_of_long_rows_and_of_several_bands(isa, shape, size):
+    image = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    options = {"footprint": footprint(size), "mode": "nearest"}
+    np.testing.assert_array_equal(kernels.dilate(image, size), ndimage.grey_dilation(image, **options))
+    np.testing.assert_array_equal(kernels.opening(image, size), ndimage.grey_opening(image, **options))
+
+
 def fill_slowly(image, mask):
     known = {pixel: int(image[pixel]) for pixel in np.ndindex(image.shape) if not mask[pixel]}
     waiting = [pixel for pixel in np.ndindex(image.shape) if mask[pixel]]

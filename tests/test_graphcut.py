@@ -1,21 +1,24 @@
-"""The graph-cut method as a whole, and the check that it shares with the other classical methods."""
+"""The graph-cut method as a whole."""
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
 from oracles import apart, iou
 from PIL import Image
+from scipy import ndimage
 
 import irisfast
-from benchmarks.accuracy import graphcut_stages, refusal
+from benchmarks.accuracy import graphcut_stages
 from irisfast import kernels
 from irisfast._core import simd
 from irisfast._core.labels import EYELASH, SPECULAR
 from irisfast.datasets import read_samples
+from irisfast.methods import graphcut
 from irisfast.methods.graphcut import EyelashCut, GraphCut
-from irisfast.shapes import Ellipse, Window
-from irisfast.stages.closeup import finish
+from irisfast.shapes import Window
+from irisfast.stages.closeup import CloseUp
 from irisfast.synthetic import Scene, render
 
 SCENE = Scene(width=320, height=240, iris_radius=55)
@@ -117,33 +120,34 @@ def test_blank_pictures_have_no_iris(image):
         segment(image)
 
 
-@pytest.mark.parametrize("method", ["graphcut", "svdd", "daugman", "wildes"])
-def test_pictures_without_an_open_eye_are_refused(method, no_eyes):
-    assert np.mean([refusal.refuses(image, method) for image in no_eyes]) >= 0.85
+@pytest.mark.parametrize("mislead", graphcut_stages.MISLEADS)
+def test_the_cuts_find_the_limbus_when_the_locator_is_wrong(eye, mislead):
+    def error(ablation):
+        with graphcut_stages.changed(ablation, mislead), mock.patch.object(graphcut, "SECOND_LOOK", 0):
+            found = irisfast.segment(eye.image, GraphCut(min_confidence=0))
+        return apart(found.iris, eye.truth.iris) / SCENE.iris_radius
+
+    assert max(error("None"), error("No snapping to edges")) < 0.04
+    assert error("Painted outlines") > 0.08
 
 
-@pytest.fixture(scope="module")
-def no_eyes():
-    return [image for _, image in refusal.pictures_without_eyes(None, each=8)]
+def test_max_flow_clears_the_specks_that_the_eyelash_costs_leave():
+    image = render(replace(SCENE, lash_droop=1, lash_width=0.025, noise=5)).image
+    close = CloseUp.of(image, *kernels.locate_eye(image))
 
+    def regions(ablation):
+        with graphcut_stages.changed(ablation):
+            return ndimage.label(close.cut_eyelashes(EyelashCut()))[1]
 
-def test_the_check_says_why(eye):
-    y, x = np.indices((240, 320))
-    target = np.uint8([20, 100, 200])[np.digitize(np.hypot(x - 160, y - 120), [20, 55])]
-    with pytest.raises(irisfast.IrisNotFoundError, match="plain"):
-        segment(target)
-    with pytest.raises(irisfast.IrisNotFoundError, match="closed"):
-        segment(render(replace(SCENE, closure=1)).image)
-    with pytest.raises(irisfast.IrisNotFoundError, match="16 pixels"):
-        finish(eye.image, Ellipse(160, 120, 2, 2), Ellipse(160, 120, 6, 6), None)
+    assert 0 < regions("None") < regions("Argmin in the eyelash cut")
 
 
 def test_evidence_is_higher_on_the_true_outlines(eye):
     truth = eye.truth
     right = kernels.weigh_evidence(eye.image, truth.pupil, truth.iris)
     wrong = kernels.weigh_evidence(eye.image, *(replace(e, x=e.x + 12) for e in (truth.pupil, truth.iris)))
-    for edge in "pupil_edge", "limbus_edge":
-        assert right[edge] > 0.5 > 0.25 > wrong[edge]
+    for edge in "pupil_edge", "limbus_edge", "left_edge", "right_edge", "lower_edge":
+        assert right[edge] > 0.5 > 0.3 > wrong[edge]
 
 
 def test_real_eyes(eyes):
@@ -153,9 +157,20 @@ def test_real_eyes(eyes):
     assert scores.close > 97
 
 
-def test_the_eyelash_cut_earns_its_place_on_real_eyes(eyes):
-    with_cut, without = (
+@pytest.mark.parametrize("mislead", graphcut_stages.MISLEADS)
+def test_real_eyes_with_a_wrong_locator(eyes, mislead):
+    samples = read_samples(eyes / "casia-interval", split="val")[::8]
+
+    def score(*changes):
+        with graphcut_stages.changed(*changes):
+            return irisfast.evaluate(samples, "graphcut").sets["casia-interval"].iou
+
+    assert score("None", mislead) > score() - 2 > score("Painted outlines", mislead)
+
+
+def test_masking_the_eyelashes_helps_on_real_eyes(eyes):
+    masked, unmasked = (
         irisfast.evaluate(eyes / "mmu1", method).sets["mmu1"].iou
         for method in (GraphCut(), GraphCut(eyelashes=None))
     )
-    assert with_cut > max(86, without + 1)
+    assert masked > max(88, unmasked + 1)

@@ -81,10 +81,18 @@ def test_dark_strokes_keep_a_lash_and_drop_the_outlines(isa):
 
 def test_eyelash_costs_are_exponential_in_the_texture(isa):
     texture = np.random.default_rng(0).uniform(0, 50, Y.shape).astype(np.float32)
-    threshold = 10 * (1 + ((Y - 64) / 48 + 0.5).clip(0, 1))
+    threshold = 10 * (1 + ((Y - 64) / 48).clip(0, 1))
     excess = (texture / threshold - 1).clip(-1, 1)
     costs = kernels.eyelash_costs(texture, levels_of(drawn_eye()), 10)
     assert np.abs(costs - 16 * np.exp(np.stack([excess, -excess], -1))).max() < 0.501
+
+
+def test_shade_counts_as_texture_only_in_the_upper_iris(isa):
+    image, shade = drawn_eye(), np.zeros(Y.shape, bool)
+    shade[25:35, 55:85] = shade[95:105, 55:85] = True
+    image[shade] = 40
+    costs = kernels.eyelash_costs(np.zeros(Y.shape), levels_of(image), 14, image)
+    np.testing.assert_array_equal(costs.argmin(-1), shade & (Y < 64))
 
 
 @given(shapes, seeds)
@@ -102,6 +110,45 @@ def test_the_three_label_cut_finds_true_outlines_from_rough_ones(isa):
     costs = kernels.region_costs(image, NO_LASHES, levels)
     labels, _ = kernels.alpha_beta_swap(costs, *kernels.potts_weights(image, 12, 36))
     assert np.count_nonzero(labels != drawn_labels()) < 20
+
+
+@pytest.mark.parametrize("columns", [19, 32])
+def test_the_limbus_terms_match_the_formula(isa, columns):
+    rng = np.random.default_rng(0)
+    sheet = np.uint8(rng.normal(np.where(np.arange(columns) < 11, 90, 140), 4, (24, columns)))
+    costs, right, down = kernels.limbus_terms(sheet, (30, 60, 20, 0.03), (120, 120))
+
+    rays = np.exp(2j * np.pi * ((np.arange(24)[:, None] + 0.5) / 24 - 0.25))
+    in_frame = 30 + rays.real * 20 * np.exp(0.03 * np.arange(columns)) >= 0
+    seen = in_frame * (np.minimum(rays.imag + 0.65, 0.7 - rays.imag) / 0.75 + 0.5).clip(0, 1)
+    profile = ndimage.uniform_filter1d(sheet * 1.0, 9, 0, mode="nearest")
+    iris = profile[:, :4].mean(1, keepdims=True)
+    gap = profile.max(1, keepdims=True) - iris
+    bright = ((sheet - iris - 0.27 * gap) / (gap / 2 + 15)).clip(-1, 1)
+    assert abs(costs[..., IRIS] - costs[..., BACKGROUND] - 6 * seen * bright)[:, 1:-1].max() <= 1
+
+    def grey(ray, column):
+        return np.pad(sheet * 1.0, 6, "edge")[6 + ray : 30 + ray, 6 + column : 6 + column + columns]
+
+    def rise(at):
+        return (grey(0, at + 2) + grey(0, at + 1) - grey(0, at) - grey(0, at - 1)) / 2
+
+    across = (abs(grey(1, 0) - grey(-1, 0)) + abs(grey(1, 1) - grey(-1, 1))) / 4
+    beside = np.maximum(rise(-4), rise(4)).clip(0)
+    clear = (rise(0) - 0.5 * across - 0.6 * beside).clip(0)
+    edge = seen * clear / (clear + 5 + (across + beside) / 2)
+    np.testing.assert_allclose(right, 120 * (1 - edge[:, :-1]), atol=0.51)
+    # The cut carries the border through the rays that tell nothing.
+    assert (kernels.min_cut(costs, right, down)[0] == (np.arange(columns) < 11)).all()
+
+
+def test_a_ring_is_odd_if_it_is_uneven_or_starts_at_glints():
+    even, none = drawn_eye(), NO_LASHES
+    usual = kernels.ring_oddness(even, none, TRUE_PUPIL, TRUE_IRIS)
+    lamps = abs(level(TRUE_PUPIL, Y.shape) - 1) < 0.2
+    assert usual < 0.03
+    assert kernels.ring_oddness(even, lamps, TRUE_PUPIL, TRUE_IRIS) == pytest.approx(usual + 0.4, abs=0.01)
+    assert kernels.ring_oddness(even, none, TRUE_PUPIL, Ellipse(100, 64, 70, 70)) > usual + 0.05
 
 
 def test_a_lash_does_not_vote_for_the_pupil(isa):

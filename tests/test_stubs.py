@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import irisfast
-from irisfast import _core
+from irisfast import _core, kernels
 
 PACKAGE = Path(irisfast.__file__).parent
 STUBS = sorted(path for path in (PACKAGE / "_core").glob("*.pyi") if path.stem != "__init__")
@@ -30,8 +30,12 @@ def parameters(function):
 
 
 def bound_signature(function):
-    """pybind11 gives a signature only as the first line of the docstring."""
-    line = re.sub(r"<[^<>]*>|\w+(::\w+)+", "_", function.__doc__.splitlines()[0].rpartition(" -> ")[0])
+    """pybind11 lists the parameters when it refuses a call. A docstring's may be the stub's own."""
+    try:
+        function(no_such_argument=0)
+    except TypeError as error:
+        found = re.search(r"1\. (\(.*\)) -> ", str(error))
+    line = "f" + re.sub(r"<[^<>]*>|\w+(::\w+)+", "_", found[1])
     return ast.parse(f"def {line}: ...").body[0]
 
 
@@ -57,3 +61,14 @@ def test_parameters_match_the_bindings(stub):
     declared = [node for node in ast.parse(stub.read_text()).body if isinstance(node, ast.FunctionDef)]
     bound = {node.name: parameters(bound_signature(getattr(module, node.name))) for node in declared}
     assert {node.name: parameters(node) for node in declared} == bound
+
+
+@pytest.mark.parametrize("stub", STUBS, ids=lambda stub: stub.stem)
+def test_help_shows_what_the_stub_documents(stub):
+    for node in ast.parse(stub.read_text()).body:
+        if isinstance(node, ast.FunctionDef) and node.name in kernels.__all__ and ast.get_docstring(node):
+            signature, text = getattr(kernels, node.name).__doc__.split("\n", 1)
+            assert not re.search(r"\bobject\b", signature)
+            for name in (argument.arg for argument in node.args.args + node.args.kwonlyargs):
+                assert f"{name}: " in signature
+                assert f"\n    {name}: " in text

@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import OneClassSVM
 from sklearn.utils.estimator_checks import check_estimator
+from svdd_conditions import assert_optimal
 
 import irisfast
 
@@ -57,6 +58,21 @@ def test_multipliers_solve_the_dual_of_the_smallest_sphere():
         tol=1e-12,
     )
     np.testing.assert_allclose(model.alpha_, best.x[model.support_], atol=1e-4)
+
+
+@pytest.mark.parametrize(("nu", "weight"), [(0.1, 1), (0.01, 0.3), (0.5, 4)])
+def test_negative_examples_are_shut_out_at_the_optimum(nu, weight):
+    rows, negatives = TRAIN[:, :3], np.concatenate([0.5 * TEST[:200, :3] + 1, TRAIN[:5, :3]])
+    model = irisfast.svdd.SVDD(nu, gamma=0.3, negative_weight=weight).fit(rows, negatives=negatives)
+    assert_optimal(model, rows, negatives)
+    alone = irisfast.svdd.SVDD(nu, gamma=0.3).fit(rows)
+    assert (model.predict(negatives) > 0).mean() < 0.8 * (alone.predict(negatives) > 0).mean()
+
+
+@pytest.mark.parametrize(("weight", "negatives"), [(0, TEST), (1, TEST[:, :2]), (1, TEST * np.nan)])
+def test_bad_negative_examples(weight, negatives):
+    with pytest.raises(ValueError, match=r"negative_weight|features|NaN"):
+        irisfast.svdd.SVDD(negative_weight=weight).fit(TRAIN, negatives=negatives)
 
 
 @pytest.mark.parametrize("options", [{"nu": 0}, {"nu": 1}, {"gamma": -1}, {"gamma": "wide"}])

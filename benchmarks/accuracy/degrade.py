@@ -45,6 +45,24 @@ def occluded(image, sample, rng):
     return np.asarray(picture)
 
 
+def overexposed(image, sample, rng):
+    return np.uint8((image * rng.uniform(1.3, 2.6)).clip(0, 255))
+
+
+def noisy(image, sample, rng):
+    """Dim, with noise in the pixels and in whole rows."""
+    rows = rng.normal(0, rng.uniform(0, 10), (len(image) // 3 + 1, 1)).repeat(3, 0)[: len(image)]
+    return np.uint8(rng.normal(image * rng.uniform(0.3, 1) + rows, rng.uniform(1, 10)).clip(0, 255))
+
+
+def with_dark_iris(image, sample, rng):
+    """The greys up to a little over the iris's are pressed together."""
+    knee = min(np.percentile(image, rng.uniform(25, 60)) + 1, 250)
+    return np.uint8(np.interp(np.arange(256), [0, knee, 255], [5, 5 + rng.uniform(0.25, 0.7) * knee, 255]))[
+        image
+    ]
+
+
 FAULTS = {
     "Clean": (),
     "Blurred": (blurred,),

@@ -1,32 +1,111 @@
-"""What each cut of the graph-cut method adds, and how right its eyelash and specular labels are.
+"""What each part of the graph-cut method adds, and how right its eyelash and specular labels are.
 
-python -m benchmarks.accuracy.graphcut_stages "$IRISFAST_EYES/mmu1" "$IRISFAST_EYES/casia-interval"
+python -m benchmarks.accuracy.graphcut_stages "$IRISFAST_EYES"
 """
 
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
 import irisfast
 from benchmarks.accuracy.options import experiment_parser
+from benchmarks.accuracy.pages import rewrite_tables
 from irisfast import kernels
 from irisfast._core.labels import EYELASH, SPECULAR
-from irisfast.methods.graphcut import GraphCut
-from irisfast.stages.closeup import finish
+from irisfast.datasets import read_samples
+from irisfast.methods import graphcut
+from irisfast.shapes import Eyelids, Lid
+from irisfast.stages import closeup, limbus_cut, outlines
 from irisfast.synthetic import Scene, render
 
 SLACK = 2  # pixels, which is about one pixel of the close-up
+SETS = "casia-interval", "mmu1", "casia-africa"
 
 
-@dataclass(frozen=True)
-class RoughOutlines(GraphCut):
-    """Keeps the outlines of the coarse search: no three-label cut, no rays and no fits."""
+def with_kernels(module, **replacements):
+    """Replaces kernels for one module alone."""
+    return mock.patch.object(module, "kernels", SimpleNamespace(**vars(module.kernels) | replacements))
 
-    def segment(self, grey, model):
-        rough = kernels.locate_eye(grey)
-        if rough is None:
-            raise irisfast.IrisNotFoundError("no eye")
-        return finish(grey, *rough, self.eyelashes)
+
+def argmin(costs, _right, _down):
+    return costs.argmin(-1).astype(np.uint8), 0
+
+
+def painted_regions(_method, close, _lashes):
+    wide_open = Eyelids(Lid(0, -1, 0, 0), Lid(0, closeup.SHAPE[0], 0, 0))
+    return kernels.paint_labels(closeup.SHAPE, close.pupil, close.iris, wide_open)
+
+
+def unsnapped(_image, points, weights, *_):
+    return points, np.ones(len(points)) if weights is None else weights
+
+
+def limbus_argmin():
+    return with_kernels(limbus_cut, min_cut=argmin)
+
+
+def eyelash_argmin():
+    return with_kernels(closeup, min_cut=argmin)
+
+
+def regions_argmin():
+    return with_kernels(graphcut, alpha_beta_swap=argmin)
+
+
+ABLATIONS = {
+    "None": [],
+    "Argmin in the limbus cut": [limbus_argmin],
+    "Argmin in the eyelash cut": [eyelash_argmin],
+    "Argmin in the three-label cut": [regions_argmin],
+    "Argmin in all three": [limbus_argmin, eyelash_argmin, regions_argmin],
+    "Painted outlines": [
+        lambda: mock.patch.object(graphcut, "cut_limbus", lambda _grey, _pupil, rough: rough),
+        lambda: mock.patch.object(graphcut.GraphCut, "_cut_regions", painted_regions),
+    ],
+    "No snapping to edges": [lambda: with_kernels(outlines, snap_to_edges=unsnapped)],
+    "No eyelashes": [
+        lambda: mock.patch.object(closeup.CloseUp, "cut_eyelashes", lambda *_: np.zeros(closeup.SHAPE, bool))
+    ],
+}
+# What is done to the limbus that `locate_eye` returns.
+MISLEADS = {
+    "Times 0.8": lambda e: replace(e, rx=0.8 * e.rx, ry=0.8 * e.ry),
+    "Times 1.25": lambda e: replace(e, rx=1.25 * e.rx, ry=1.25 * e.ry),
+    "Moved": lambda e: replace(e, x=e.x + 0.15 * e.radius),
+}
+
+
+@contextmanager
+def changed(ablation="None", mislead=None):
+    """The graph-cut method with one of the ABLATIONS, and its locator in error by one of the MISLEADS."""
+
+    def misled(grey):
+        found = kernels.locate_eye(grey)
+        return found and (found[0], MISLEADS[mislead](found[1]))
+
+    with ExitStack() as stack:
+        for patch in ABLATIONS[ablation]:
+            stack.enter_context(patch())
+        if mislead:
+            stack.enter_context(with_kernels(graphcut, locate_eye=misled))
+        yield
+
+
+def ablations(data, split):
+    sets = [read_samples(data / name, split=split) for name in SETS]
+    columns = [(samples, None) for samples in sets] + [(sets[0][::4], mislead) for mislead in MISLEADS]
+    table = [["Change", *(f"`{name}`" for name in SETS), *MISLEADS]]
+    for ablation in ABLATIONS:
+        table.append([ablation])
+        for samples, mislead in columns:
+            with changed(ablation, mislead):
+                (scores,) = irisfast.evaluate(samples, "graphcut").sets.values()
+            table[-1].append(f"{scores.iou:.1f}")
+    return table
 
 
 def rendered_eyes(count):
@@ -71,24 +150,14 @@ def label_scores(eyes):
 
 def main():
     parser = experiment_parser(__doc__)
-    parser.add_argument("data", nargs="*")
-    parser.add_argument("--rendered", type=int, default=60, help="number of rendered eyes")
+    parser.add_argument("data", type=Path, help=f"a folder with {', '.join(SETS)}")
     options = parser.parse_args()
-
-    variants = {
-        "whole method": GraphCut(),
-        "without the eyelash cut": GraphCut(eyelashes=None),
-        "without the three-label cut, rays and fits": RoughOutlines(),
-    }
-    for folder in options.data:
-        for name, method in variants.items():
-            print(f"{name}\n{irisfast.evaluate(folder, method, split=options.split)}\n")
-
-    print(f"{options.rendered} rendered eyes: precision, recall, and both within {SLACK} pixels")
-    for name, scores in zip(
-        ("eyelash", "specular"), label_scores(rendered_eyes(options.rendered)).values(), strict=True
-    ):
-        print(f"{name:10}" + "".join(f"{score:8.1f}" for score in scores))
+    rewrite_tables("papers.md", cuts=ablations(options.data, options.split))
+    scores = zip(("Eyelash", "Specular"), label_scores(rendered_eyes(60)).values(), strict=True)
+    head = ["Label", "Precision", "Recall", f"Precision within {SLACK} px", f"Recall within {SLACK} px"]
+    rewrite_tables(
+        "graphcut.md", labels=[head, *([name, *(f"{s:.0f}" for s in row)] for name, row in scores)]
+    )
 
 
 if __name__ == "__main__":

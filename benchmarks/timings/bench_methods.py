@@ -14,12 +14,12 @@ from benchmarks.timings.inputs import LARGE, USUAL, eyes
 from benchmarks.timings.segmenting import first_call_megabytes, seconds_by_stage, segment
 from irisfast import kernels
 from irisfast.datasets import read_samples
-from irisfast.methods import METHODS
+from irisfast.methods import BASELINES, METHODS
 from irisfast.methods.base import Method
 from irisfast.shapes import Ellipse, Eyelids, Lid
 from irisfast.synthetic import write_dataset
 
-SPEEDUPS = {"neural": 5, "graphcut": 1, "svdd": 2, "daugman": 1, "wildes": 1}
+SPEEDUPS = {"neural": 5, "graphcut": 2, "svdd": 2, "daugman": 1, "wildes": 1}
 AVX2_SPEEDUPS = {"neural": 3}
 MEGABYTES = {"neural": 10, "graphcut": 30}
 # Enough for a 99th percentile. The other sizes, and comparisons of commits, take fewer.
@@ -27,7 +27,7 @@ MANY, FEW = 200, 12
 ACCURACY_SET = "casia-interval"
 
 
-@pytest.fixture(params=METHODS)
+@pytest.fixture(params=SPEEDUPS)
 def method(request):
     return request.param
 
@@ -73,6 +73,13 @@ def test_array(race, figure, record, method, size, pytestconfig):
         at_most=2,
     )
     record["stages"][method] = seconds_by_stage(partial(segment, method), images[:: len(images) // FEW])
+
+
+@pytest.mark.parametrize("baseline", BASELINES)
+def test_paper_as_published(race, figure, baseline):
+    timed = race(f"{baseline}, {USUAL}", partial(segment, baseline), eyes(USUAL, FEW))
+    # A refusal may come early, so the slowest call is the one that counts.
+    figure(f"{baseline}, {USUAL}: slowest of {FEW} eyes, ms", 1e3 * max(timed.seconds), at_most=50)
 
 
 def test_path(race, method, tmp_path):
@@ -146,7 +153,7 @@ def labelled(tmp_path_factory):
 
 
 @pytest.mark.untracked
-@pytest.mark.parametrize("chosen", [*METHODS.values(), Cheshm()], ids=lambda chosen: chosen.name)
+@pytest.mark.parametrize("chosen", [*map(METHODS.get, SPEEDUPS), Cheshm()], ids=lambda chosen: chosen.name)
 def test_accuracy(record, labelled, chosen):
     description, samples = labelled
     (score,) = irisfast.evaluate(samples, chosen).sets.values()

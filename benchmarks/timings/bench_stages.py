@@ -13,6 +13,7 @@ from irisfast import kernels
 
 STAGES = [
     "locate_eye",
+    "limbus_terms",
     "find_glints",
     "dark_strokes",
     "eyelash_costs",
@@ -29,6 +30,7 @@ STAGES = [
     "keep_rooted",
     "paint_labels",
     "weigh_evidence",
+    "ring_oddness",
 ]
 
 
@@ -74,6 +76,7 @@ def test_histogram_peaks(race):
         eyes(),
         peer=("OpenCV and SciPy", scipy_peaks),
         check=same_highest,
+        at_least=2,
     )
 
 
@@ -88,6 +91,7 @@ def test_fit_ellipse(race, segmented):
         outlines,
         peer=("cv2.fitEllipseDirect", cv2.fitEllipseDirect),
         check=same_centre,
+        at_least=2,
     )
 
 

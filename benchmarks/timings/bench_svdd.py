@@ -7,9 +7,10 @@ from sklearn.svm import OneClassSVM
 
 from benchmarks.timings.inputs import USUAL, eyes, target
 from irisfast import Ellipse, kernels
+from irisfast._core.outlines import WHOLE_GLINT_SIDE
 from irisfast.models import shipped_model
 from irisfast.stages.border_classifier import from_model
-from irisfast.stages.views import WHOLE_GLINT_SIDE, whole_view
+from irisfast.stages.views import whole_view
 from irisfast.svdd import SVDD
 
 OFFSETS = np.arange(-3, 4, dtype=np.float32)
@@ -194,6 +195,7 @@ GRID, SHEET = (96, 72, 12, 0.035), (56, 48)
 SMALL_KERNELS = {
     "integro_differential": lambda v: kernels.integro_differential(v.even, 14),
     "integro_differential_circles": lambda v: kernels.integro_differential_circles(v.even, (3, 40)),
+    "even_view": lambda v: kernels.even_view(v.even, WHOLE_GLINT_SIDE),
     "polar_sheet": lambda v: kernels.polar_sheet(v.even, GRID, SHEET),
 }
 

@@ -1,8 +1,9 @@
 #include <limits>
 
-#include "bindings/arguments.hpp"
+#include "bindings/documented.hpp"
 #include "circles/integro_differential.hpp"
 #include "circles/polar.hpp"
+#include "labelling/limbus_terms.hpp"
 
 namespace irisfast::bindings {
 namespace {
@@ -69,13 +70,13 @@ py::array_t<float> sheet_votes(py::handle sheet, double level, const char* name,
 }
 
 void bind_hough(py::module_ module) {
-  module.def(
-      "edge_points",
-      [](py::object image, double threshold, double side_bias, py::object weights) {
+  def_documented(
+      module, "edge_points",
+      [](py::object image, double threshold, double side_bias, py::object weights, bool thin) {
         const Input<uint8_t> in(image, "image");
         require_between(threshold, 0, kFarthest, "threshold");
         require_between(side_bias, 0, 1, "side_bias");
-        EdgeOptions options{static_cast<float>(threshold), static_cast<float>(side_bias), {}};
+        EdgeOptions options{static_cast<float>(threshold), static_cast<float>(side_bias), {}, thin};
         std::optional<Input<float>> map;
         if (!weights.is_none())
           options.weights = map.emplace(shaped_like<float>(in, weights, "weights")).view();
@@ -87,11 +88,10 @@ void bind_hough(py::module_ module) {
           std::copy_n(room.row(i), count, edges.mutable_data() + std::ptrdiff_t{i} * count);
         return edges;
       },
-      "image"_a, "threshold"_a, py::kw_only(), "side_bias"_a = 0, "weights"_a = py::none(),
-      "Thin edges of a uint8 image, 5xN: x, y, the unit normal towards the brighter side, and weight.");
+      "image"_a, "threshold"_a, py::kw_only(), "side_bias"_a = 0, "weights"_a = py::none(), "thin"_a = true);
 
-  module.def(
-      "hough_accumulator",
+  def_documented(
+      module, "hough_accumulator",
       [](py::object edges, Size shape, double radius, double cell) {
         const EdgeTable table(edges);
         check_sides(shape, kLongestSide);
@@ -104,24 +104,22 @@ void bind_hough(py::module_ module) {
         });
         return votes.array;
       },
-      "edges"_a, "shape"_a, "radius"_a, "cell"_a = 1,
-      "The votes of edge points for the centres of dark discs of one radius.");
+      "edges"_a, "shape"_a, "radius"_a, "cell"_a = 1);
 
-  module.def(
-      "hough_circles",
+  def_documented(
+      module, "hough_circles",
       [](py::object edges, Size shape, Range radii, int count, bool bright_too) {
         const EdgeTable table(edges);
         const CircleSearch search = circle_search(shape, radii, count);
         return circle_table(
             without_gil([&] { return IRISFAST_DISPATCH(hough_circles)(table.view(), search, bright_too); }));
       },
-      "edges"_a, "shape"_a, "radii"_a, py::kw_only(), "count"_a = 4, "bright_too"_a = false,
-      "The best dark circles of the Hough transform, to a fraction of a pixel. Nx4: x, y, radius, score.");
+      "edges"_a, "shape"_a, "radii"_a, py::kw_only(), "count"_a = 4, "bright_too"_a = false);
 }
 
 void bind_integro_differential(py::module_ module) {
-  module.def(
-      "integro_differential",
+  def_documented(
+      module, "integro_differential",
       [](py::object image, int radius, int limit, double side_bias) {
         const Input<uint8_t> in(image, "image");
         require_between(radius, 1, kLongestContour, "radius");
@@ -130,11 +128,10 @@ void bind_integro_differential(py::module_ module) {
         without_gil([&] { IRISFAST_DISPATCH(integro_differential)(in.view(), radius, options, out.view); });
         return out.array;
       },
-      "image"_a, "radius"_a, py::kw_only(), "limit"_a = 255, "side_bias"_a = 0,
-      "Daugman's operator at one radius, for every centre.");
+      "image"_a, "radius"_a, py::kw_only(), "limit"_a = 255, "side_bias"_a = 0);
 
-  module.def(
-      "integro_differential_circles",
+  def_documented(
+      module, "integro_differential_circles",
       [](py::object image, Range radii, int count, int limit, double side_bias) {
         const Input<uint8_t> in(image, "image");
         const CircleSearch search = circle_search({in.shape(0), in.shape(1)}, radii, count);
@@ -142,13 +139,12 @@ void bind_integro_differential(py::module_ module) {
         return circle_table(without_gil(
             [&] { return IRISFAST_DISPATCH(integro_differential_circles)(in.view(), search, options); }));
       },
-      "image"_a, "radii"_a, py::kw_only(), "count"_a = 4, "limit"_a = 255, "side_bias"_a = 0,
-      "The maxima of Daugman's operator over centre and radius. Nx4: x, y, radius, score.");
+      "image"_a, "radii"_a, py::kw_only(), "count"_a = 4, "limit"_a = 255, "side_bias"_a = 0);
 }
 
 void bind_polar(py::module_ module) {
-  module.def(
-      "polar_sheet",
+  def_documented(
+      module, "polar_sheet",
       [](py::object image, Grid grid, Size shape) {
         const Input<uint8_t> in(image, "image");
         require(in.shape(0) > 1 && in.shape(1) > 1, "image must be at least 2x2");
@@ -157,26 +153,40 @@ void bind_polar(py::module_ module) {
         without_gil([&] { IRISFAST_DISPATCH(polar_sheet)(in.view(), checked, sheet.view); });
         return sheet.array;
       },
-      "image"_a, "grid"_a, "shape"_a,
-      "A row for each ray, clockwise from 12 o'clock. With grid (x, y, inner, step), column c is at inner "
-      "exp(c step).");
+      "image"_a, "grid"_a, "shape"_a);
 
-  module.def(
-      "radial_rise",
+  def_documented(
+      module, "limbus_terms",
+      [](py::object sheet, Grid grid, Size frame) {
+        const Input<uint8_t> in(sheet, "sheet");
+        const int rays = in.shape(0), columns = in.shape(1);
+        require(rays > 1 && columns > 1, "sheet must be at least 2x2");
+        const PolarGrid checked = polar_grid(grid, {rays, columns});
+        Output<std::int32_t> costs(rays, 2 * columns), right(rays, columns - 1), down(rays - 1, columns);
+        without_gil([&] {
+          IRISFAST_DISPATCH(limbus_terms)(in.view(), checked, frame.first, frame.second,
+                                          {costs.view, right.view, down.view});
+        });
+        return py::make_tuple(costs.array.reshape({rays, columns, 2}), right.array, down.array);
+      },
+      "sheet"_a, "grid"_a, "frame"_a);
+
+  def_documented(
+      module, "radial_rise",
       [](py::object sheet, double knee) {
         return sheet_votes(sheet, knee, "knee", IRISFAST_DISPATCH(radial_rise));
       },
-      "sheet"_a, "knee"_a, "The outward gradient g of a polar sheet, as g / (|g| + knee).");
+      "sheet"_a, "knee"_a);
 
-  module.def(
-      "radial_edges",
+  def_documented(
+      module, "radial_edges",
       [](py::object sheet, double threshold) {
         return sheet_votes(sheet, threshold, "threshold", IRISFAST_DISPATCH(radial_edges));
       },
-      "sheet"_a, "threshold"_a, "1 on the thin edges of a polar sheet that brighten outwards, else 0.");
+      "sheet"_a, "threshold"_a);
 
-  module.def(
-      "polar_hough",
+  def_documented(
+      module, "polar_hough",
       [](py::object votes, Grid grid, Size frame, Range radii, double reach, Ellipse expected,
          double least_vote, double side_bias, double centre_cost, double unit, double radius_cost,
          double shape_cost, double lopsided_cost) {
@@ -200,13 +210,13 @@ void bind_polar(py::module_ module) {
       },
       "votes"_a, "grid"_a, "frame"_a, "radii"_a, "reach"_a, "expected"_a, py::kw_only(), "least_vote"_a = 0,
       "side_bias"_a = 0, "centre_cost"_a = 0, "unit"_a = 0, "radius_cost"_a = 0, "shape_cost"_a = kInfinity,
-      "lopsided_cost"_a = 0,
-      "The border with the highest mean vote on a polar sheet, less its costs, and that score.");
+      "lopsided_cost"_a = 0);
 }
 
 }  // namespace
 
 void bind_circles(py::module_ module) {
+  module.attr("NO_EDGE_WEIGHT") = kNoEdgeWeight;
   bind_hough(module);
   bind_integro_differential(module);
   bind_polar(module);

@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "bindings/arguments.hpp"
+#include "bindings/documented.hpp"
 #include "imgproc/specular.hpp"
 #include "imgproc/texture.hpp"
 #include "imgproc/tones.hpp"
@@ -61,18 +61,18 @@ Footprint checked_footprint(py::handle size) {
 }
 
 void bind_texture(py::module_& module) {
-  module.def(
-      "gradient_magnitude",
+  def_documented(
+      module, "gradient_magnitude",
       [](py::object image) {
         const auto in = picture<uint8_t>(image, "image");
         const Output<float> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(gradient_magnitude)(in.view(), out.view); });
         return out.array;
       },
-      "image"_a, "The length of the Sobel gradient, in grey levels per pixel.");
+      "image"_a);
 
-  module.def(
-      "gradient_covariance",
+  def_documented(
+      module, "gradient_covariance",
       [](py::object image, py::ssize_t window) -> py::object {
         const auto in = picture<uint8_t>(image, "image");
         require_odd(window, kMaxTextureWindow, "window");
@@ -85,10 +85,10 @@ void bind_texture(py::module_& module) {
         });
         return out.array.attr("reshape")(3, height, width);
       },
-      "image"_a, "window"_a = 3, "The sums of gx*gx, gx*gy and gy*gy over a square window: 3xHxW.");
+      "image"_a, "window"_a = 3);
 
-  module.def(
-      "min_eigenvalue",
+  def_documented(
+      module, "min_eigenvalue",
       [](py::object image, py::ssize_t window) {
         const auto in = picture<uint8_t>(image, "image");
         require_odd(window, kMaxTextureWindow, "window");
@@ -97,10 +97,10 @@ void bind_texture(py::module_& module) {
             [&] { IRISFAST_DISPATCH(min_eigenvalue)(in.view(), static_cast<int>(window), out.view); });
         return out.array;
       },
-      "image"_a, "window"_a = 3, "The smaller eigenvalue of the gradient covariance.");
+      "image"_a, "window"_a = 3);
 
-  module.def(
-      "ring_histogram",
+  def_documented(
+      module, "ring_histogram",
       [](py::object values, double inner, double outer, RingWeights rings, const SectorWeights& sectors) {
         const auto in = picture<float>(values, "values");
         const Plane<float> weights = checked_rings(inner, outer, rings, sectors);
@@ -109,11 +109,10 @@ void bind_texture(py::module_& module) {
         return out.array;
       },
       "values"_a, "inner_radius"_a, "outer_radius"_a, "ring_weights"_a = kRingWeights,
-      "sector_weights"_a = py::none(),
-      "The mean over sectors of the weighted sums in a disc and a ring around each pixel.");
+      "sector_weights"_a = py::none());
 
-  module.def(
-      "texture_map",
+  def_documented(
+      module, "texture_map",
       [](py::object image, double inner, double outer, double threshold, py::ssize_t window,
          RingWeights rings, const SectorWeights& sectors, bool normalize) {
         const auto in = picture<uint8_t>(image, "image");
@@ -128,13 +127,12 @@ void bind_texture(py::module_& module) {
         return out.array;
       },
       "image"_a, "inner_radius"_a = 3.0, "outer_radius"_a = 6.0, "threshold"_a = 50.0, "window"_a = 3,
-      "ring_weights"_a = kRingWeights, "sector_weights"_a = py::none(), "normalize"_a = true,
-      "How textured each pixel's neighbourhood is, from point features and gradients.");
+      "ring_weights"_a = kRingWeights, "sector_weights"_a = py::none(), "normalize"_a = true);
 }
 
 void bind_specular(py::module_& module) {
-  module.def(
-      "fill_specular",
+  def_documented(
+      module, "fill_specular",
       [](py::object image, py::object mask) {
         const auto in = picture<uint8_t>(image, "image");
         const auto hidden = shaped_like(in, mask, "mask");
@@ -142,10 +140,10 @@ void bind_specular(py::module_& module) {
         without_gil([&] { IRISFAST_DISPATCH(fill_specular)(in.view(), hidden.view(), out.view); });
         return out.array;
       },
-      "image"_a, "mask"_a, "Fill the masked pixels from their neighbours, the best surrounded first.");
+      "image"_a, "mask"_a);
 
-  module.def(
-      "remove_specular",
+  def_documented(
+      module, "remove_specular",
       [](py::object image, double threshold, double grow) {
         const auto in = picture<uint8_t>(image, "image");
         require_between(threshold, 0, 255, "threshold");
@@ -158,26 +156,37 @@ void bind_specular(py::module_& module) {
         });
         return py::make_tuple(out.array, mask.array);
       },
-      "image"_a, "threshold"_a = 240.0, "grow"_a = 3.0,
-      "Fill the pixels within `grow` of one brighter than `threshold`: (filled, mask).");
+      "image"_a, "threshold"_a = 240.0, "grow"_a = 3.0);
 }
 
 void bind_tones(py::module_& module) {
-  module.def(
-      "even_tones",
+  def_documented(
+      module, "even_tones",
       [](py::object image, py::object opened) {
         const Input<uint8_t> in(image, "image"), floor = shaped_like(in, opened, "opened");
         const Output<uint8_t> out(in.shape(0), in.shape(1));
-        without_gil([&] { even_tones(in.view(), floor.view(), out.view); });
+        without_gil(
+            [&] { even_tones(in.view(), floor.view(), out.view, Plane<uint8_t>(in.shape(0), in.shape(1))); });
         return out.array;
       },
-      "image"_a, "opened"_a,
-      "A uint8 image with its glints sunk to its grey opening and its greys stretched.");
+      "image"_a, "opened"_a);
+
+  def_documented(
+      module, "even_view",
+      [](py::object image, py::ssize_t glint_side) {
+        const auto in = picture<uint8_t>(image, "image");
+        require_odd(glint_side, 2 * kMaxFootprintReach + 1, "glint_side");
+        const Output<uint8_t> out(in.shape(0), in.shape(1));
+        const Output<uint8_t, bool> glints(in.shape(0), in.shape(1));
+        without_gil([&] { even_view(in.view(), static_cast<int>(glint_side), out.view, glints.view); });
+        return py::make_tuple(out.array, glints.array);
+      },
+      "image"_a, "glint_side"_a);
 }
 
-void bind_morphology(py::module_& module, const char* name, Morphology operation, const char* summary) {
-  module.def(
-      name,
+void bind_morphology(py::module_& module, const char* name, Morphology operation) {
+  def_documented(
+      module, name,
       [operation](py::object image, py::object size) -> py::object {
         const auto in = picture<uint8_t>(image, "image");
         const Footprint footprint = checked_footprint(size);
@@ -186,7 +195,7 @@ void bind_morphology(py::module_& module, const char* name, Morphology operation
         if (py::array::ensure(image).dtype().kind() != 'b') return out.array;
         return out.array.attr("view")(py::dtype::of<bool>());
       },
-      "image"_a, "size"_a, summary);
+      "image"_a, "size"_a);
 }
 
 }  // namespace
@@ -195,10 +204,10 @@ void bind_filters(py::module_ module) {
   bind_texture(module);
   bind_specular(module);
   bind_tones(module);
-  bind_morphology(module, "dilate", Morphology::dilate, "The maximum over a disc or a rectangle.");
-  bind_morphology(module, "erode", Morphology::erode, "The minimum over a disc or a rectangle.");
-  bind_morphology(module, "opening", Morphology::open, "Erode, then dilate: removes small bright things.");
-  bind_morphology(module, "closing", Morphology::close, "Dilate, then erode: removes small dark things.");
+  bind_morphology(module, "dilate", Morphology::dilate);
+  bind_morphology(module, "erode", Morphology::erode);
+  bind_morphology(module, "opening", Morphology::open);
+  bind_morphology(module, "closing", Morphology::close);
 }
 
 }  // namespace irisfast::bindings

@@ -1,3 +1,4 @@
+#include "bindings/documented.hpp"
 #include "bindings/points.hpp"
 #include "geometry/paint.hpp"
 
@@ -8,17 +9,16 @@ using std::uint8_t;
 void bind_geometry(py::module_ module) {
   static constexpr double kTiny = 1e-6, kHuge = 1e6;
 
-  module.def(
-      "fit_ellipse",
+  def_documented(
+      module, "fit_ellipse",
       [](py::object points, py::object weights) {
         const auto samples = to_samples(points, weights);
         return shape_or_none(without_gil([&] { return fit_ellipse(samples); }));
       },
-      "points"_a, "weights"_a = py::none(),
-      "Fitzgibbon's direct least-squares ellipse through Nx2 (x, y) points, or None if they define none.");
+      "points"_a, "weights"_a = py::none());
 
-  module.def(
-      "fit_ellipse_robust",
+  def_documented(
+      module, "fit_ellipse_robust",
       [](py::object points, py::object weights, double tolerance, double stiffness, py::object shape) {
         const auto samples = to_samples(points, weights);
         require_between(tolerance, kTiny, kHuge, "tolerance");
@@ -29,22 +29,19 @@ void bind_geometry(py::module_ module) {
             without_gil([&] { return fit_ellipse_robust(samples, tolerance, stiffness, like); }));
       },
       "points"_a, "weights"_a = py::none(), py::kw_only(), "tolerance"_a, "stiffness"_a = 0.02,
-      "shape"_a = py::none(),
-      "The ellipse that most points lie within `tolerance` of, or None. `stiffness` pulls its proportions "
-      "towards those of `shape` (a circle by default): 0 is free, 1000 fixed.");
+      "shape"_a = py::none());
 
-  module.def(
-      "fit_lid",
+  def_documented(
+      module, "fit_lid",
       [](py::object points, py::object weights, double tolerance, bool upper) {
         const auto samples = to_samples(points, weights);
         require_between(tolerance, kTiny, kHuge, "tolerance");
         return shape_or_none(without_gil([&] { return fit_lid(samples, tolerance, upper); }));
       },
-      "points"_a, "weights"_a = py::none(), py::kw_only(), "tolerance"_a, "upper"_a,
-      "The parabola that most points lie within `tolerance` of, never arched into the eye, or None.");
+      "points"_a, "weights"_a = py::none(), py::kw_only(), "tolerance"_a, "upper"_a);
 
-  module.def(
-      "paint_labels",
+  def_documented(
+      module, "paint_labels",
       [](std::pair<py::ssize_t, py::ssize_t> shape, Ellipse pupil, Ellipse iris, Eyelids eyelids,
          py::object occlusion, py::object window) {
         Window place{0, 0, 1};
@@ -56,9 +53,7 @@ void bind_geometry(py::module_ module) {
         without_gil([&] { paint_labels(pupil, iris, eyelids, view, place, labels.view); });
         return labels.array;
       },
-      "shape"_a, "pupil"_a, "iris"_a, "eyelids"_a, "occlusion"_a = py::none(), "window"_a = py::none(),
-      "Labels of iris and pupil between the lids. Iris takes the label of `occlusion`, a plane that covers "
-      "`window`, where that is not 0.");
+      "shape"_a, "pupil"_a, "iris"_a, "eyelids"_a, "occlusion"_a = py::none(), "window"_a = py::none());
 }
 
 }  // namespace irisfast::bindings

@@ -1,4 +1,4 @@
-#include "bindings/arguments.hpp"
+#include "bindings/documented.hpp"
 #include "labelling/energy.hpp"
 #include "labelling/lids.hpp"
 
@@ -17,8 +17,8 @@ py::array costs_for(const Input<T>& image, int labels, Kernel kernel) {
 }
 
 void bind_levels(py::module_ module) {
-  module.def(
-      "histogram_peaks",
+  def_documented(
+      module, "histogram_peaks",
       [](py::object image, double sigma) {
         const Input<uint8_t> in(image, "image");
         require_between(sigma, 0, 256, "sigma");
@@ -27,24 +27,26 @@ void bind_levels(py::module_ module) {
         for (const HistogramPeak& peak : peaks) found.append(py::make_tuple(peak.level, peak.height));
         return found;
       },
-      "image"_a, "sigma"_a = 4.0,
-      "The (level, height) of each peak of the smoothed grey histogram, darkest first.");
+      "image"_a, "sigma"_a = 4.0);
 
+  py::options options;
+  options.disable_function_signatures();
   py::class_<EyeLevels>(module, "EyeLevels", "The grey levels in and around an eye's two outlines.")
       .def(py::init([](py::object image, Ellipse pupil, Ellipse iris) {
              const Input<uint8_t> in(image, "image");
              return without_gil([&] { return measure_levels(in.view(), pupil, iris); });
            }),
-           "image"_a, "pupil"_a, "iris"_a)
-
-      .def_readonly("pupil_level", &EyeLevels::pupil_level)
+           "image"_a, "pupil"_a, "iris"_a, docstring("EyeLevels.__init__"))
+      .def_readonly("pupil_level", &EyeLevels::pupil_level, docstring("EyeLevels.pupil_level"))
       .def_property_readonly(
           "iris_levels",
-          [](const EyeLevels& eye) { return py::array_t<float>({2, kIrisRings}, eye.iris_levels[0]); })
-      .def_property_readonly("outside_levels",
-                             [](const EyeLevels& eye) { return py::array_t<float>(2, eye.outside_levels); })
-      .def_readonly("spread", &EyeLevels::spread)
-      .def_readonly("contrast", &EyeLevels::contrast);
+          [](const EyeLevels& eye) { return py::array_t<float>({2, kIrisRings}, eye.iris_levels[0]); },
+          docstring("EyeLevels.iris_levels"))
+      .def_property_readonly(
+          "outside_levels", [](const EyeLevels& eye) { return py::array_t<float>(2, eye.outside_levels); },
+          docstring("EyeLevels.outside_levels"))
+      .def_readonly("spread", &EyeLevels::spread, docstring("EyeLevels.spread"))
+      .def_readonly("contrast", &EyeLevels::contrast, docstring("EyeLevels.contrast"));
 }
 
 }  // namespace
@@ -54,51 +56,54 @@ void bind_labelling(py::module_ module) {
   static constexpr int kLongestSide = 1024;
   bind_levels(module);
 
-  module.def(
-      "find_glints",
+  def_documented(
+      module, "find_glints",
       [](py::object image, py::object opened, const EyeLevels& levels) {
         const Input<uint8_t> in(image, "image"), floor = shaped_like(in, opened, "opened");
         const Output<uint8_t, bool> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(find_glints)(in.view(), floor.view(), levels, out.view); });
         return out.array;
       },
-      "image"_a, "opened"_a, "levels"_a,
-      "Spots inside the limbus that stand well above the image's opening and the eye's levels.");
+      "image"_a, "opened"_a, "levels"_a);
 
-  module.def(
-      "dark_strokes",
+  def_documented(
+      module, "dark_strokes",
       [](py::object image, py::object closed, const EyeLevels& levels) {
         const Input<uint8_t> in(image, "image"), ceiling = shaped_like(in, closed, "closed");
         const Output<uint8_t> out(in.shape(0), in.shape(1));
         without_gil([&] { IRISFAST_DISPATCH(dark_strokes)(in.view(), ceiling.view(), levels, out.view); });
         return out.array;
       },
-      "image"_a, "closed"_a, "levels"_a,
-      "The depth below the image's closing, scaled against the iris's own pattern.");
+      "image"_a, "closed"_a, "levels"_a);
 
-  module.def(
-      "eyelash_costs",
-      [](py::object texture, const EyeLevels& levels, double threshold) {
+  def_documented(
+      module, "eyelash_costs",
+      [](py::object texture, const EyeLevels& levels, double threshold, py::object image) {
         const Input<float> in(texture, "texture");
         require_between(threshold, kTiny, kHuge, "threshold");
+        std::optional<Input<uint8_t>> grey;
+        if (!image.is_none()) grey.emplace(image, "image");
+        require(!grey || (grey->shape(0) == in.shape(0) && grey->shape(1) == in.shape(1)),
+                "image must have the shape of texture");
+        const View<const uint8_t> greys = grey ? grey->view() : View<const uint8_t>{};
         return costs_for(in, 2, [&](View<int32_t> out) {
-          IRISFAST_DISPATCH(eyelash_costs)(in.view(), levels, threshold, out);
+          IRISFAST_DISPATCH(eyelash_costs)(in.view(), greys, levels, threshold, out);
         });
       },
-      "texture"_a, "levels"_a, "threshold"_a, "HxWx2 costs for min_cut, where label 1 is eyelash.");
+      "texture"_a, "levels"_a, "threshold"_a, "image"_a = py::none());
 
-  module.def(
-      "region_costs",
+  def_documented(
+      module, "region_costs",
       [](py::object image, py::object eyelashes, const EyeLevels& levels) {
         const Input<uint8_t> in(image, "image"), hidden = shaped_like(in, eyelashes, "eyelashes");
         return costs_for(in, 3, [&](View<int32_t> out) {
           IRISFAST_DISPATCH(region_costs)(in.view(), hidden.view(), levels, out);
         });
       },
-      "image"_a, "eyelashes"_a, "levels"_a, "HxWx3 costs of background, iris and pupil for alpha_beta_swap.");
+      "image"_a, "eyelashes"_a, "levels"_a);
 
-  module.def(
-      "potts_weights",
+  def_documented(
+      module, "potts_weights",
       [](py::object image, double scale, double strength) {
         const Input<uint8_t> in(image, "image");
         require_between(scale, kTiny, kHuge, "scale");
@@ -114,19 +119,17 @@ void bind_labelling(py::module_ module) {
         };
         return py::make_tuple(towards(0, 1), towards(1, 0));
       },
-      "image"_a, "scale"_a, "strength"_a,
-      "(right, down) for a cut: strength * exp(-(grey difference / scale) ** 2).");
+      "image"_a, "scale"_a, "strength"_a);
 
-  module.def(
-      "find_lids",
+  def_documented(
+      module, "find_lids",
       [](py::object image, py::object labels, const EyeLevels& levels) {
         const Input<uint8_t> in(image, "image"), regions = shaped_like(in, labels, "labels");
         require(in.shape(0) <= kLongestSide && in.shape(1) <= kLongestSide,
                 "image must be a close-up, at most " + std::to_string(kLongestSide) + " pixels each way");
         return without_gil([&] { return IRISFAST_DISPATCH(find_lids)(in.view(), regions.view(), levels); });
       },
-      "image"_a, "labels"_a, "levels"_a,
-      "The lids that follow edges and best divide the iris and pupil labels from the rest.");
+      "image"_a, "labels"_a, "levels"_a);
 }
 
 }  // namespace irisfast::bindings

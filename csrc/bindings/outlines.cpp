@@ -1,8 +1,10 @@
+#include "bindings/documented.hpp"
 #include "bindings/points.hpp"
 #include "labelling/rays.hpp"
 #include "labelling/regions.hpp"
 #include "locate/evidence.hpp"
 #include "locate/locate.hpp"
+#include "locate/ring.hpp"
 
 namespace irisfast::bindings {
 
@@ -22,42 +24,54 @@ Point to_point(Pair xy, const char* name) {
 void bind_outlines(py::module_ module) {
   static constexpr int kMaxRays = 100'000;
 
-  module.def(
-      "locate_eye",
+  def_documented(
+      module, "locate_eye",
       [](py::object image) -> py::object {
         const Input<uint8_t> in(image, "image");
         const auto eye = without_gil([&] { return locate_eye(in.view()); });
         if (!eye) return py::none();
         return py::make_tuple(eye->pupil, eye->iris);
       },
-      "image"_a,
-      "Rough (pupil, iris) outlines of the most eye-like spot at any scale, or None in a flat image.");
+      "image"_a);
 
-  module.def(
-      "weigh_evidence",
+  module.attr("WHOLE_AREA") = kWholeArea;
+  module.attr("WHOLE_GLINT_SIDE") = kWholeGlintSide;
+  module.attr("LEAST_DILATION") = kLeastDilation;
+  module.attr("USUAL_DILATION") = kUsualDilation;
+  module.attr("MOST_DILATION") = kMostDilation;
+
+  def_documented(
+      module, "ring_oddness",
+      [](py::object even, py::object glints, Ellipse pupil, Ellipse iris) {
+        const Input<uint8_t> in(even, "even"), sunk = shaped_like(in, glints, "glints");
+        return without_gil([&] { return ring_oddness(in.view(), sunk.view(), pupil, iris); });
+      },
+      "even"_a, "glints"_a, "pupil"_a, "iris"_a);
+
+  def_documented(
+      module, "weigh_evidence",
       [](py::object image, Ellipse pupil, Ellipse iris) {
         const Input<uint8_t> in(image, "image");
         const EyeEvidence found = without_gil([&] { return weigh_evidence(in.view(), pupil, iris); });
         return py::dict("contrast"_a = found.contrast, "pupil_edge"_a = found.pupil_edge,
-                        "limbus_edge"_a = found.limbus_edge, "iris_shade"_a = found.iris_shade,
-                        "pattern"_a = found.pattern, "surround"_a = found.surround,
-                        "clutter"_a = found.clutter);
+                        "limbus_edge"_a = found.limbus_edge, "left_edge"_a = found.left_edge,
+                        "right_edge"_a = found.right_edge, "lower_edge"_a = found.lower_edge,
+                        "iris_shade"_a = found.iris_shade, "pattern"_a = found.pattern,
+                        "surround"_a = found.surround, "clutter"_a = found.clutter);
       },
-      "image"_a, "pupil"_a, "iris"_a,
-      "Named measures of how much the image looks like an eye with these outlines.");
+      "image"_a, "pupil"_a, "iris"_a);
 
-  module.def(
-      "choose_pupil",
+  def_documented(
+      module, "choose_pupil",
       [](py::object labels, double max_eccentricity) {
         const Input<uint8_t> in(labels, "labels");
         require_between(max_eccentricity, 0, 1, "max_eccentricity");
         return shape_or_none(without_gil([&] { return choose_pupil(in.view(), max_eccentricity); }));
       },
-      "labels"_a, "max_eccentricity"_a,
-      "The moment ellipse of the largest pupil region that is round enough, or None.");
+      "labels"_a, "max_eccentricity"_a);
 
-  module.def(
-      "keep_rooted",
+  def_documented(
+      module, "keep_rooted",
       [](py::object mask, Eyelids eyelids, double reach) {
         const Input<uint8_t> in(mask, "mask");
         require_between(reach, 0, kMaxElements, "reach");
@@ -65,11 +79,10 @@ void bind_outlines(py::module_ module) {
         without_gil([&] { keep_rooted(in.view(), eyelids, reach, out.view); });
         return out.array;
       },
-      "mask"_a, "eyelids"_a, "reach"_a = 0.0,
-      "The connected regions of a mask that come within `reach` of a lid.");
+      "mask"_a, "eyelids"_a, "reach"_a = 0.0);
 
-  module.def(
-      "cast_rays",
+  def_documented(
+      module, "cast_rays",
       [](py::object labels, Pair origin, std::pair<uint8_t, uint8_t> step, Ellipse expected, double band,
          int count) {
         const Input<uint8_t> in(labels, "labels");
@@ -80,12 +93,10 @@ void bind_outlines(py::module_ module) {
           return cast_rays(in.view(), from, Label{step.first}, Label{step.second}, expected, band, count);
         }));
       },
-      "labels"_a, "origin"_a, "step"_a, "expected"_a, "band"_a, "count"_a = 360,
-      "(points, weights) where rays from `origin` step from one label to another near the `expected` "
-      "outline.");
+      "labels"_a, "origin"_a, "step"_a, "expected"_a, "band"_a, "count"_a = 360);
 
-  module.def(
-      "mirror_points",
+  def_documented(
+      module, "mirror_points",
       [](py::object points, py::object weights, Pair centre, int count, double share) {
         const auto samples = to_samples(points, weights);
         const Point about = to_point(centre, "centre");
@@ -93,11 +104,10 @@ void bind_outlines(py::module_ module) {
         require_between(share, 0, 1, "share");
         return from_samples(without_gil([&] { return mirror_points(samples, about, count, share); }));
       },
-      "points"_a, "weights"_a, "centre"_a, "count"_a = 360, "share"_a = 1.0,
-      "(points, weights) with mirror images about the vertical added in the directions that have no point.");
+      "points"_a, "weights"_a, "centre"_a, "count"_a = 360, "share"_a = 1.0);
 
-  module.def(
-      "snap_to_edges",
+  def_documented(
+      module, "snap_to_edges",
       [](py::object image, py::object points, py::object weights, Pair centre, int reach, int width,
          double half) {
         const Input<uint8_t> in(image, "image");
@@ -109,9 +119,7 @@ void bind_outlines(py::module_ module) {
         return from_samples(
             without_gil([&] { return snap_to_edges(in.view(), samples, from, reach, width, half); }));
       },
-      "image"_a, "points"_a, "weights"_a, "centre"_a, "reach"_a, "width"_a, "half"_a,
-      "(points, weights) moved along their rays to the nearby edge from dark to bright, and weighted by its "
-      "strength.");
+      "image"_a, "points"_a, "weights"_a, "centre"_a, "reach"_a, "width"_a, "half"_a);
 }
 
 }  // namespace irisfast::bindings

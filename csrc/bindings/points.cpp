@@ -4,11 +4,24 @@
 
 namespace irisfast::bindings {
 
-std::vector<Sample> to_samples(py::handle points, py::handle weights) {
-  const Input<double> xy(points, "points", 2, true);
-  require(xy.shape(1) == 2, "points must have shape (N, 2)");
+namespace {
+
+template <class T>
+std::vector<Sample> unweighted(py::handle points) {
+  const Input<T> xy(points, "points", 2, true);
+  if (xy.shape(1) != 2) throw std::invalid_argument("points must have shape (N, 2)");
   std::vector<Sample> samples(xy.shape(0));
-  for (int i = 0; i < xy.shape(0); ++i) samples[i] = {xy.view()(i, 0), xy.view()(i, 1), 1};
+  const T* next = xy.data();
+  for (Sample& s : samples) s = {next[0], next[1], 1}, next += 2;
+  return samples;
+}
+
+}  // namespace
+
+std::vector<Sample> to_samples(py::handle points, py::handle weights) {
+  // NumPy's conversion to double would take longer than a fit.
+  auto samples =
+      py::isinstance<py::array_t<float>>(points) ? unweighted<float>(points) : unweighted<double>(points);
   if (weights.is_none()) return samples;
   const Input<double> given(weights, "weights", 1, true);
   require(given.size() == samples.size(), "weights must have one value for each point");

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "bindings/arguments.hpp"
+#include "bindings/documented.hpp"
 #include "graphcut/minimise.hpp"
 
 namespace irisfast::bindings {
@@ -37,22 +37,21 @@ py::tuple solve(const Input<int32_t>& costs, py::handle right_array, py::handle 
 }  // namespace
 
 void bind_potts(py::module_ module) {
-  module.def(
-      "min_cut",
+  def_documented(
+      module, "min_cut",
       [](py::object costs, py::object right, py::object down) {
         const Input<int32_t> two(costs, "costs", 3);
         require(two.shape(2) == 2,
                 "costs must have 2 labels on its last axis, not " + std::to_string(two.shape(2)));
         return solve(two, right, down, py::none());
       },
-      "costs"_a, "right"_a, "down"_a, "The exact minimum of a two-label Potts energy: (labels, energy).");
-  module.def(
-      "alpha_beta_swap",
+      "costs"_a, "right"_a, "down"_a);
+  def_documented(
+      module, "alpha_beta_swap",
       [](py::object costs, py::object right, py::object down, py::object labels) {
         return solve(Input<int32_t>(costs, "costs", 3), right, down, labels);
       },
-      "costs"_a, "right"_a, "down"_a, "labels"_a = py::none(),
-      "Lower a Potts energy until no swap between two labels helps: (labels, energy).");
+      "costs"_a, "right"_a, "down"_a, "labels"_a = py::none());
 }
 
 }  // namespace irisfast::bindings

@@ -1,6 +1,6 @@
 #include "svdd/svdd.hpp"
 
-#include "bindings/arguments.hpp"
+#include "bindings/documented.hpp"
 
 namespace irisfast::bindings {
 namespace {
@@ -48,34 +48,34 @@ py::array_t<float> decide(py::handle rows, const Sphere& sphere, Kernel kernel) 
 }  // namespace
 
 void bind_svdd(py::module_ module) {
-  module.def(
-      "local_moments",
+  module.attr("MOST_MOMENT_RADIUS") = kMaxMomentRadius;
+
+  def_documented(
+      module, "local_moments",
       [](py::object image, int radius) {
         return feature_planes(image, radius, kMoments, IRISFAST_DISPATCH(local_moments));
       },
-      "image"_a, "radius"_a = 3,
-      "The local geometric moments w10, w01, w20 and w02 of a uint8 image: 4xHxW.");
+      "image"_a, "radius"_a = 3);
 
-  module.def(
-      "border_features",
+  def_documented(
+      module, "border_features",
       [](py::object image, int radius) {
         return feature_planes(image, radius, kFeatures, IRISFAST_DISPATCH(border_features));
       },
-      "image"_a, "radius"_a = 3, "Nine gradients and four moments for each pixel of a uint8 image: 13xHxW.");
+      "image"_a, "radius"_a = 3);
 
-  module.def(
-      "svdd_decision",
+  def_documented(
+      module, "svdd_decision",
       [](py::object rows, py::object vectors, py::object multipliers, double gamma, double offset) {
         const SphereArguments given(vectors, multipliers, gamma, offset);
         return py::isinstance<py::array_t<float>>(rows)
                    ? decide<float>(rows, given.sphere, IRISFAST_DISPATCH(svdd_decision))
                    : decide<double>(rows, given.sphere, IRISFAST_DISPATCH(svdd_decision_of_doubles));
       },
-      "rows"_a, "vectors"_a, "multipliers"_a, "gamma"_a, "offset"_a,
-      "offset + 2 sum(multipliers * exp(-gamma |row - vectors|^2)) for each row.");
+      "rows"_a, "vectors"_a, "multipliers"_a, "gamma"_a, "offset"_a);
 
-  module.def(
-      "svdd_border_map",
+  def_documented(
+      module, "svdd_border_map",
       [](py::object image, py::object scaling, py::object vectors, py::object multipliers, double gamma,
          double offset, int radius) {
         const Input<uint8_t> in(image, "image");
@@ -90,8 +90,7 @@ void bind_svdd(py::module_ module) {
         });
         return out.array;
       },
-      "image"_a, "scaling"_a, "vectors"_a, "multipliers"_a, "gamma"_a, "offset"_a, "radius"_a = 3,
-      "svdd_decision at every pixel, of `scaling` times the signed square roots of its features.");
+      "image"_a, "scaling"_a, "vectors"_a, "multipliers"_a, "gamma"_a, "offset"_a, "radius"_a = 3);
 }
 
 }  // namespace irisfast::bindings

@@ -43,10 +43,12 @@ int edge_points<kIsa>(View<const std::uint8_t> image, EdgeOptions options, View<
       };
       const f32v behind = choose(at(0, -1), at(-1, 0), at(-1, -1), at(-1, 1));
       const f32v ahead = choose(at(0, 1), at(1, 0), at(1, 1), at(1, -1));
-      const i32v peak = strong & (strength > behind) & (strength >= ahead);
+      const i32v peak = options.thin ? strong & (strength > behind) & (strength >= ahead) : strong;
 
       const f32v zero{}, one = splat<f32v>(1);
-      const f32v shift = 0.5f * (ahead - behind) / (peak ? (strength - ahead) + (strength - behind) : one);
+      const f32v shift =
+          options.thin ? 0.5f * (ahead - behind) / (peak ? (strength - ahead) + (strength - behind) : one)
+                       : zero;
       const f32v inverse = 1 / (peak ? strength : one), normal_y = gy * inverse;
       const f32v values[kEdgeRows] = {
           iota<f32v>() + static_cast<float>(x) + shift * choose(one, zero, one, -one),

@@ -12,6 +12,7 @@ struct EdgeOptions {
   float threshold;            // least gradient, in grey levels a pixel
   float side_bias;            // the share of its weight that a horizontal edge loses
   View<const float> weights;  // optional: of each pixel, up to 1. Pixels of no weight are left out.
+  bool thin;                  // if not, every pixel above the threshold is an edge, at its own centre
 };
 
 // The pixels where the gradient peaks across the edge, placed to a fraction of a pixel. Fills the

@@ -74,22 +74,34 @@ constexpr std::size_t kEllipsePoints = 5, kLidPoints = 3;
 std::optional<Ellipse> fit_ellipse(std::span<const Sample> samples) {
   const Cloud cloud(samples);
   if (cloud.samples.size() < kEllipsePoints) return std::nullopt;
-  Matrix<3> scatter{}, eliminated{};
-  std::array<Regression<3>, 3> on_linear;
+  // Every product that the fit needs is one of these 15 sums: m[p][q] is that of weight x^p y^q.
+  Matrix<5> m{};
   for (const Sample& s : cloud.samples) {
-    const Vector<3> quadratic{s.x * s.x + s.y * s.y, s.x * s.x - s.y * s.y, 2 * s.x * s.y};
-    for (std::size_t i = 0; i < 3; ++i) {
-      on_linear[i].add({s.x, s.y, 1}, quadratic[i], s.weight);
-      for (std::size_t j = 0; j < 3; ++j) scatter[i][j] += s.weight * quadratic[i] * quadratic[j];
+    const Vector<5> powers{1, s.y, s.y * s.y, s.y * s.y * s.y, s.y * s.y * (s.y * s.y)};
+    double term = s.weight;
+#pragma GCC unroll 5
+    for (std::size_t p = 0; p < 5; ++p, term *= s.x) {
+      for (std::size_t q = 0; p + q < 5; ++q) m[p][q] += term * powers[q];
     }
   }
+  // The sums of x^p y^q times each quadratic term: x² + y², x² - y² and 2 x y.
+  const auto times = [&m](std::size_t p, std::size_t q) {
+    return Vector<3>{m[p + 2][q] + m[p][q + 2], m[p + 2][q] - m[p][q + 2], 2 * m[p + 1][q + 1]};
+  };
+  const Matrix<3> among_linear{
+      {{m[2][0], m[1][1], m[1][0]}, {m[1][1], m[0][2], m[0][1]}, {m[1][0], m[0][1], m[0][0]}}};
+  Matrix<3> scatter, with_linear, eliminated;
   for (std::size_t i = 0; i < 3; ++i) {
-    const auto solution = on_linear[i].solution();
+    scatter[i] = {times(2, 0)[i] + times(0, 2)[i], times(2, 0)[i] - times(0, 2)[i], 2 * times(1, 1)[i]};
+    with_linear[i] = {times(1, 0)[i], times(0, 1)[i], times(0, 0)[i]};
+  }
+  for (std::size_t i = 0; i < 3; ++i) {
+    const auto solution = solve(among_linear, with_linear[i]);
     if (!solution) return std::nullopt;
     eliminated[i] = *solution;
     // In this basis Fitzgibbon's constraint 4ac - b² = 1 has the matrix diag(1, -1, -1).
     for (std::size_t j = 0; j < 3; ++j) {
-      scatter[i][j] = (i == 0 ? 1 : -1) * (scatter[i][j] - dot(*solution, on_linear[j].rhs));
+      scatter[i][j] = (i == 0 ? 1 : -1) * (scatter[i][j] - dot(*solution, with_linear[j]));
     }
   }
   const auto found = leading_eigenvector(scatter);

@@ -70,30 +70,17 @@ struct Cloud {
   Point centre{};
   double scale = 0;
 
-  explicit Cloud(std::span<const Sample> all) {
-    double total = 0, spread = 0;
-    samples.reserve(all.size());
-    for (const Sample& s : all) {
-      if (!(s.weight > 0)) continue;
-      samples.push_back(s);
-      total += s.weight;
-    }
-    for (Sample& s : samples) {
-      s.weight /= total;
-      centre.x += s.weight * s.x;
-      centre.y += s.weight * s.y;
-    }
-    for (Sample& s : samples) {
-      s.x -= centre.x;
-      s.y -= centre.y;
-      spread += s.weight * (s.x * s.x + s.y * s.y);
-    }
-    scale = std::sqrt(spread);
-    if (!(scale > 0 && std::isfinite(scale))) samples.clear();
-    for (Sample& s : samples) {
-      s.x /= scale;
-      s.y /= scale;
-    }
+  explicit Cloud(std::span<const Sample> all) : samples(all.begin(), all.end()) {
+    std::erase_if(samples, [](const Sample& s) { return !(s.weight > 0); });
+    // The sums are locals, which the compiler can keep in registers.
+    double total = 0, x = 0, y = 0, spread = 0;
+    for (const Sample& s : samples) total += s.weight, x += s.weight * s.x, y += s.weight * s.y;
+    x /= total, y /= total;
+    for (const Sample& s : samples) spread += s.weight * ((s.x - x) * (s.x - x) + (s.y - y) * (s.y - y));
+    centre = {x, y}, scale = std::sqrt(spread / total);
+    const double per_scale = 1 / scale, per_total = 1 / total;
+    if (!(scale > 0 && std::isfinite(scale + per_total))) samples.clear();
+    for (Sample& s : samples) s = {(s.x - x) * per_scale, (s.y - y) * per_scale, s.weight * per_total};
   }
 };
 

@@ -9,7 +9,10 @@ using std::uint8_t;
 
 constexpr int kStep = kLanes<uint8_t>;
 // Rows that pass through each stage together. A shifted load stalls if it closely follows the store.
-constexpr int kStrip = 8;
+// Long rows go fewer at a time, so that the strips stay in the first-level cache.
+constexpr int kTallestStrip = 8, kStripBytes = 16 << 10;
+// An opening or a closing keeps about this much of its first pass, which stays in the second-level cache.
+constexpr int kBandBytes = 160 << 10;
 // A wide rectangle is covered by runs of this many columns.
 constexpr int kRun = 4;
 constexpr int kMostUnrolled = 8;
@@ -55,14 +58,16 @@ class Filter {
         reach_(min(footprint.reach, image.width - 1)),
         margin_(round_up(reach_, kStep) + phase(image.data)),
         columns_(list_columns(footprint)),
-        strips_((columns_ + 1) * kStrip, image.width + 2 * margin_ + kStep, kNeutral) {}
+        strip_rows_(2 * clamp(kStripBytes / 2 / (columns_ + 1) / image.width, 1, kTallestStrip / 2)),
+        strips_((columns_ + 1) * strip_rows_, image.width + 2 * margin_ + kStep, kNeutral) {}
 
-  [[gnu::flatten]] void run(View<uint8_t> out) {
-    for (int top = 0; top < image_.height; top += kStrip) {
-      const int rows = min(kStrip, image_.height - top);
-      for (int i = 0; i < rows; i += 2) outermost_column(top + i, strip(0, i), strip(0, i + 1));
+  // Fills `out` with the result's rows from `first` on.
+  [[gnu::flatten]] void run(int first, View<uint8_t> out) {
+    for (int top = 0; top < out.height; top += strip_rows_) {
+      const int rows = min(strip_rows_, out.height - top);
+      for (int i = 0; i < rows; i += 2) outermost_column(first + top + i, strip(0, i), strip(0, i + 1));
       for (int column = 1; column < columns_; ++column) {
-        for (int i = 0; i < rows; ++i) extend_column(column, top + i, i);
+        for (int i = 0; i < rows; ++i) extend_column(column, first + top + i, i);
       }
       columns_ == 1 && reach_ >= kRun ? across_in_runs(out, top, rows) : across(out, top, rows);
     }
@@ -82,7 +87,7 @@ class Filter {
     return count;
   }
 
-  uint8_t* strip(int column, int row) const { return strips_.row(column * kStrip + row) + margin_; }
+  uint8_t* strip(int column, int row) const { return strips_.row(column * strip_rows_ + row) + margin_; }
   // Repeating the edge row changes no extreme.
   const uint8_t* source(int y) const { return image_.row(clamp(y, 0, image_.height - 1)); }
 
@@ -143,17 +148,92 @@ class Filter {
   const uint8_t* taps_[kMostTaps];
   int reach_;
   int margin_;  // puts the strips in phase with the image: a load across cache lines costs double
-  int columns_;
+  int columns_, strip_rows_;
   Plane<uint8_t> strips_;
 };
 
+template <int By>
+struct Shifted {
+  static constexpr int lane(int i) { return i + By; }
+};
+
+// Of two vectors that lie side by side: the bytes that start one after the first's start, and one before
+// the second's. Whole words are shuffled and then shifted, because few processors can shuffle bytes so far.
+using Words = Vec<std::uint32_t>;
+IRISFAST_INLINE u8v one_on(u8v first, u8v second) {
+  const auto a = reinterpret_cast<Words>(first), b = reinterpret_cast<Words>(second);
+  return reinterpret_cast<u8v>(a >> 8 | shuffle<Shifted<1>>(a, b) << 24);
+}
+IRISFAST_INLINE u8v one_back(u8v first, u8v second) {
+  const auto a = reinterpret_cast<Words>(first), b = reinterpret_cast<Words>(second);
+  return reinterpret_cast<u8v>(b << 8 | shuffle<Shifted<kCount<Words> - 1>>(a, b) >> 24);
+}
+
+// The 3x3 square is too little work to pay for strips, so it goes from the image straight to `out`.
 template <bool Largest>
-void filter(View<const uint8_t> image, const Footprint& footprint, View<uint8_t> out) {
-  if (image.width >= kStep) return Filter<Largest>(image, footprint).run(out);
-  const Plane<uint8_t> widened(image.height, kStep, Filter<Largest>::kNeutral), result(image.height, kStep);
+void square_of_three(View<const uint8_t> image, int first, View<uint8_t> out) {
+  const int width = image.width;
+  for (int y = 0; y < out.height; ++y) {
+    const uint8_t *above = image.row(max(first + y - 1, 0)), *here = image.row(first + y),
+                  *below = image.row(min(first + y + 1, image.height - 1));
+    uint8_t* const to = out.row(y);
+    const uint8_t *ahead = image.row(min(first + y + 2, image.height - 1)),
+                  *to_ahead = out.row(min(y + 1, out.height - 1));
+    const auto column = [&](int x) {
+      return extreme<Largest>(extreme<Largest>(load<u8v>(above + x), load<u8v>(below + x)),
+                              load<u8v>(here + x));
+    };
+    const auto put = [&](int x, u8v left, u8v middle, u8v right) {
+      store(to + x, extreme<Largest>(extreme<Largest>(left, right), middle));
+    };
+    const u8v neutral = splat<u8v>(Filter<Largest>::kNeutral), head = column(0), tail = column(width - kStep);
+    put(0, one_back(neutral, head), head, column(1));
+    int x = kStep - phase(to);
+    if (x + 2 * kStep <= width) {
+      u8v left = column(x - 1), middle = column(x);
+      for (; x + 2 * kStep <= width; x += kStep) {
+        // A large image comes from memory, and the next row's lines are asked for early.
+        __builtin_prefetch(ahead + x), __builtin_prefetch(to_ahead + x, 1);
+        const u8v next = column(x + kStep);
+        put(x, left, middle, one_on(middle, next));
+        left = one_back(middle, next), middle = next;
+      }
+    }
+    if (x + kStep < width) put(x, column(x - 1), column(x), column(x + 1));
+    put(width - kStep, column(width - kStep - 1), tail, one_on(tail, neutral));
+  }
+}
+
+// Fills `out` with the result's rows from `first` on.
+template <bool Largest>
+void filter(View<const uint8_t> image, const Footprint& footprint, int first, View<uint8_t> out) {
+  const bool is_small_square =
+      footprint.reach == 1 && footprint.half_heights[0] == 1 && footprint.half_heights[1] == 1;
+  if (is_small_square && image.width >= 2 * kStep) return square_of_three<Largest>(image, first, out);
+  if (image.width >= kStep) return Filter<Largest>(image, footprint).run(first, out);
+  const Plane<uint8_t> widened(image.height, kStep, Filter<Largest>::kNeutral), result(out.height, kStep);
   for (int y = 0; y < image.height; ++y) __builtin_memcpy(widened.row(y), image.row(y), image.width);
-  filter<Largest>(widened, footprint, result);
-  for (int y = 0; y < image.height; ++y) __builtin_memcpy(out.row(y), result.row(y), image.width);
+  filter<Largest>(widened, footprint, first, result);
+  for (int y = 0; y < out.height; ++y) __builtin_memcpy(out.row(y), result.row(y), image.width);
+}
+
+// One filter and then its opposite, a band of rows at a time.
+template <bool LargestFirst>
+void filter_twice(View<const uint8_t> image, const Footprint& footprint, View<uint8_t> out) {
+  const int height = image.height, width = image.width, reach = footprint.half_heights[0];
+  const int band = max(kBandBytes / max(width, kStep), 4 * reach + kTallestStrip);
+  const Plane<uint8_t> halfway(min(band + 2 * reach, height), width);
+  int from = 0, to = 0;  // the rows of the first pass that `halfway` holds
+  for (int top = 0; top < height; top += band) {
+    const int rows = min(band, height - top), first = max(top - reach, 0),
+              end = min(top + rows + reach, height);
+    if (to > first)
+      __builtin_memmove(halfway.row(0), halfway.row(first - from), (to - first) * halfway.stride);
+    if (end > to) filter<LargestFirst>(image, footprint, to, halfway.part(to - first, 0, end - to, width));
+    from = first, to = end;
+    filter<!LargestFirst>(halfway.part(0, 0, to - from, width), footprint, top - from,
+                          out.part(top, 0, rows, width));
+  }
 }
 
 }  // namespace
@@ -161,11 +241,9 @@ void filter(View<const uint8_t> image, const Footprint& footprint, View<uint8_t>
 template <>
 void morphology<kIsa>(Morphology operation, View<const uint8_t> image, const Footprint& footprint,
                       View<uint8_t> out) {
-  if (operation == Morphology::dilate) return filter<true>(image, footprint, out);
-  if (operation == Morphology::erode) return filter<false>(image, footprint, out);
-  const Plane<uint8_t> halfway(image.height, image.width);
-  (operation == Morphology::open ? filter<false> : filter<true>)(image, footprint, halfway);
-  (operation == Morphology::open ? filter<true> : filter<false>)(halfway, footprint, out);
+  if (operation == Morphology::dilate) return filter<true>(image, footprint, 0, out);
+  if (operation == Morphology::erode) return filter<false>(image, footprint, 0, out);
+  (operation == Morphology::open ? filter_twice<false> : filter_twice<true>)(image, footprint, out);
 }
 
 }  // namespace irisfast

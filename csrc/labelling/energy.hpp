@@ -23,10 +23,10 @@ void dark_strokes(View<const std::uint8_t> image, View<const std::uint8_t> close
                   View<std::uint8_t> strokes);
 
 // The data term of the eyelash cut, exponential in the texture less `threshold`: two costs for each
-// pixel, for not eyelash and for eyelash.
+// pixel, for not eyelash and for eyelash. Unless `image` is empty, shade in the upper iris counts as texture.
 template <Isa>
-void eyelash_costs(View<const float> texture, const EyeLevels& eye, float threshold,
-                   View<std::int32_t> costs);
+void eyelash_costs(View<const float> texture, View<const std::uint8_t> image, const EyeLevels& eye,
+                   float threshold, View<std::int32_t> costs);
 
 // The data term of the three-label cut: three costs for each pixel, for background, iris and pupil.
 template <Isa>

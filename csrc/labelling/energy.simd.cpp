@@ -65,7 +65,7 @@ template <>
 void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, const EyeLevels& eye,
                         View<uint8_t> strokes) {
   // A stroke in shade is shallower, so depths are taken as they would be at the iris's usual level.
-  constexpr float kBelowPupil = 0.35f, kDeepestShade = 0.4f;
+  constexpr float kBelowPupil = 0.2f, kDeepestShade = 0.4f;
   const float black = eye.pupil_level - kBelowPupil * eye.contrast;
   const float usual = max((eye.iris_levels[0][1] + eye.iris_levels[1][1]) / 2 - black, 1.0f);
   const auto depth = [&](int y, int x, int count) {
@@ -84,8 +84,9 @@ void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, c
         pixels -= convert<float>(clear);
       });
   const float pattern = sum(depths) / max(sum(pixels), 1.0f);
-  // The other terms keep faint marks from counting on a smooth iris.
-  constexpr float kPatterns = 30, kBrightness = 0.15f, kGreys = 5;
+  // Depths are divided by a mix of that pattern, the iris's brightness and a few greys. The last two keep
+  // faint marks from counting on a smooth iris.
+  constexpr float kPatterns = 30, kBrightness = 0.33f, kGreys = 7.5f;
   const float gain = 100 / (kPatterns * pattern + kBrightness * usual + kGreys);
   for_each_vector(image.height, image.width, eye,
                   [&](int y, int x, int count, const Expectation::Pixels& at) {
@@ -96,14 +97,25 @@ void dark_strokes<kIsa>(View<const uint8_t> image, View<const uint8_t> closed, c
 }
 
 template <>
-void eyelash_costs<kIsa>(View<const float> texture, const EyeLevels& eye, float threshold,
-                         View<int32_t> costs) {
-  // Lashes hang from above, so the same texture lower down is more likely the iris's own.
-  constexpr float kFromDepth = -0.5f;
+void eyelash_costs<kIsa>(View<const float> texture, View<const uint8_t> image, const EyeLevels& eye,
+                         float threshold, View<int32_t> costs) {
+  // Dense or blurred lashes show no strokes, and are only darker than the iris. A pixel as dark as the
+  // pupil gains this much texture, unless it lies in the pupil's rim.
+  constexpr float kShadeTexture = 28, kPupilRim = 2;
+  constexpr float kLeastGap = 0.1f;  // of the contrast, for an iris that is nearly as dark as its pupil
   for_each_vector(
       texture.height, texture.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
-        const f32v here = threshold * (1 + limit(at.down - kFromDepth, 0, 1));
-        const f32v excess = limit(load_first<f32v>(texture.row(y) + x, count) / here - 1, -1, 1) * kLog2E;
+        f32v evidence = load_first<f32v>(texture.row(y) + x, count);
+        if (image.data) {
+          const f32v below = at.iris - load_first<f32v>(image.row(y) + x, count);
+          const f32v shade = limit(below / (abs(at.iris - eye.pupil_level) + kLeastGap * eye.contrast), 0, 1);
+          // Shade stops counting half way from the iris's centre to its bottom.
+          evidence +=
+              at.past_pupil > kPupilRim ? kShadeTexture * shade * limit(1 - 2 * at.down, 0, 1) : f32v{};
+        }
+        // Lashes hang from above, so the threshold doubles from the iris's centre to its bottom.
+        const f32v here = threshold * (1 + limit(at.down, 0, 1));
+        const f32v excess = limit(evidence / here - 1, -1, 1) * kLog2E;
         const f32v both[] = {exp2(excess), exp2(-excess)};
         store_costs(costs.row(y) + 2 * x, both, count);
       });
@@ -112,18 +124,22 @@ void eyelash_costs<kIsa>(View<const float> texture, const EyeLevels& eye, float 
 template <>
 void region_costs<kIsa>(View<const uint8_t> image, View<const uint8_t> eyelashes, const EyeLevels& eye,
                         View<int32_t> costs) {
-  // The shares of its radius past an outline at which it outweighs any grey.
-  constexpr float kPupilBand = 0.2f, kLimbusBand = 0.1f;
+  // A label pays for lying past its outline. At these shares of the radius, that outweighs any grey.
+  constexpr float kPupilBand = 0.3f, kLimbusBand = 0.2f;
   const float pupil_band = max<float>(kPupilBand * (eye.pupil.rx + eye.pupil.ry) / 2, 2);
   const float limbus_band = kLimbusBand * (eye.iris.rx + eye.iris.ry) / 2;
-  // How far the grey may stray from the iris's level and still be more likely iris.
-  constexpr float kToleratedSpreads = 2.4f, kToleratedContrast = 0.08f;
-  const float tolerance = kToleratedSpreads * eye.spread + kToleratedContrast * eye.contrast;
+  // How far the grey may stray from the iris's level and still be more likely iris. It grows with the
+  // iris's pattern and with its gap to the pupil's level, both of which are small in a dark iris.
+  constexpr float kBrightSpreads = 1.6f, kBrightGap = 0.1f, kBrightContrast = 0.04f;
+  constexpr float kDarkSpreads = 1.1f, kDarkGap = 0.18f;
+  const float gap = max((eye.iris_levels[0][1] + eye.iris_levels[1][1]) / 2 - eye.pupil_level, 1.0f);
+  const float tolerance = kBrightSpreads * eye.spread + kBrightGap * gap + kBrightContrast * eye.contrast;
+  const float dark_tolerance = kDarkSpreads * eye.spread + kDarkGap * gap;
   // Two levels closer than this tell their labels apart only weakly.
   constexpr float kFaintContrast = 0.025f;
   const float faint = kFaintContrast * eye.contrast + eye.spread;
-  // What a lid costs inside the limbus, and again beside it. The last is the most that place may cost.
-  constexpr float kInside = 0.4f, kBesideLimbus = 0.5f, kPinned = 4;
+  constexpr float kLidCost = 0.6f;  // added to the background's cost, where a lid would explain the grey
+  constexpr float kPinned = 4;      // the most that a label's place may cost
   for_each_vector(
       image.height, image.width, eye, [&](int y, int x, int count, const Expectation::Pixels& at) {
         const f32v grey = load_first<f32v>(image.row(y) + x, count), from_iris = abs(grey - at.iris);
@@ -132,8 +148,11 @@ void region_costs<kIsa>(View<const uint8_t> image, View<const uint8_t> eyelashes
         f32v pupil = limit((2 * grey - at.iris - eye.pupil_level) / (pupil_gap + faint), -1, 1);
         const f32v outside_gap = abs(at.outside - at.iris);
         const f32v by_sclera = limit((abs(grey - at.outside) - from_iris) / (outside_gap + faint), -1, 1);
-        const f32v by_lid = limit(1 - from_iris / tolerance, -1, 1) + kInside;
-        f32v background = at.past_limbus > -limbus_band ? min(by_sclera, by_lid + kBesideLimbus) : by_lid;
+        const f32v by_lid =
+            limit(1 - from_iris / (grey < at.iris ? splat<f32v>(dark_tolerance) : splat<f32v>(tolerance)), -1,
+                  1) +
+            kLidCost;
+        f32v background = at.past_limbus > -limbus_band ? min(by_sclera, by_lid) : by_lid;
         // An eyelash says nothing of what lies behind it.
         const i32v hidden = load_first<i32v>(eyelashes.row(y) + x, count) != 0;
         pupil = (hidden ? f32v{} : pupil) + limit(at.past_pupil / pupil_band, -kPinned, kPinned);

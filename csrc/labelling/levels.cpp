@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <tuple>
 
 #include "geometry/bilinear.hpp"
@@ -31,9 +32,23 @@ int highest_peak(const Histogram& counts) {
 }  // namespace
 
 Histogram histogram_of(View<const std::uint8_t> image) {
-  Histogram counts{};
+  // Neighbours often share a grey, and additions to one counter wait for each other. So each pixel of
+  // a group has its own table, and the spare counters keep the tables off each other's cache sets.
+  constexpr int kGroup = 8;
+  std::array<std::array<int, kGreys + 16>, kGroup> tables{};
   for (int y = 0; y < image.height; ++y) {
-    for (int x = 0; x < image.width; ++x) ++counts[image(y, x)];
+    const std::uint8_t *pixel = image.row(y), *const end = pixel + image.width;
+    for (; end - pixel >= kGroup; pixel += kGroup) {
+      std::uint64_t greys;
+      std::memcpy(&greys, pixel, kGroup);
+#pragma GCC unroll 8
+      for (int i = 0; i < kGroup; ++i) ++tables[i][greys >> 8 * i & 255];
+    }
+    for (; pixel < end; ++pixel) ++tables[0][*pixel];
+  }
+  Histogram counts{};
+  for (const auto& table : tables) {
+    for (int grey = 0; grey < kGreys; ++grey) counts[grey] += table[grey];
   }
   return counts;
 }

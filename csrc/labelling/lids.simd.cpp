@@ -9,18 +9,18 @@ namespace {
 using std::int16_t;
 using std::uint8_t;
 
-// What speaks for a lid. Edges are met going outwards, from the open eye onto the lid.
+// The weights of a candidate lid's score. Edges are met going outwards, from the open eye onto the lid.
 struct LidModel {
-  float brighter_on_iris, darker_on_iris, brighter_on_sclera, darker_on_sclera;  // for each column
-  float background, eyelash, open;  // for each iris radius of a column that the lid hides
+  float brighter_on_iris, darker_on_iris, brighter_on_sclera, darker_on_sclera;  // of an edge
+  float background, eyelash, open;  // of hiding a stretch of that label, one iris radius long
   float usual_bend, bend_cost;      // the bend is the curvature times the iris radius
   float usual_height, height_cost;  // in iris radii from the centre
   float inset;                      // pixels from the strongest edge to the margin
 };
 
 // The upper lid's strongest edge is often the top of its line of lash roots.
-constexpr LidModel kUpper{1.1f, 0.6f, 0.2f, 1.0f, 1.5f, 0.5f, -0.6f, 0.22f, 1.5f, 0.6f, 0.2f, 1.5f};
-constexpr LidModel kLower{1.0f, 0.3f, 0.5f, 0.5f, 1.0f, 0.5f, -1.0f, 0.15f, 1.5f, 0.7f, 0.5f, 0};
+constexpr LidModel kUpper{1.1f, 0.4f, 0.2f, 1.0f, 3.4f, 0.5f, -0.3f, 0.27f, 2.25f, 0.6f, 0.2f, 1.5f};
+constexpr LidModel kLower{1.0f, 0.3f, 0.5f, 0.75f, 1.0f, 0.5f, -1.0f, 0.2f, 1.5f, 0.7f, 0.5f, 0.7f};
 
 constexpr int kColumnStep = 2;
 constexpr float kMostWorth = 4;  // of one column
@@ -47,8 +47,8 @@ Plane<float> downward_rise(View<const uint8_t> image) {
 // column, and run from the lid's side of the image inwards, with `margin` more values at each end.
 Plane<int16_t> lid_worth(View<const float> rises, View<const uint8_t> labels, const EyeLevels& eye,
                          const LidModel& model, bool upper, int margin, float unit) {
-  constexpr float kHalfEdge =
-      0.05f;  // the share of the contrast, beyond the iris's pattern, that counts half
+  // An edge counts half if it exceeds the iris's pattern by this share of the contrast.
+  constexpr float kHalfEdge = 0.05f;
   const float half = kHalfEdge * eye.contrast + eye.spread, per_pixel = 1 / eye.iris.radius(kPi / 2);
   constexpr float kOwnEdge = 3, kOwnShare = 0.2f;  // an edge this near an outline is probably the outline's
   const int height = labels.height, width = labels.width;
@@ -87,7 +87,7 @@ Plane<int16_t> lid_worth(View<const float> rises, View<const uint8_t> labels, co
 
 Lid find_lid(View<const float> rises, View<const uint8_t> labels, const EyeLevels& eye, const LidModel& model,
              bool upper) {
-  constexpr float kSlopeCost = 0.5f, kSpan = 1.3f;  // the span is in iris radii each side
+  constexpr float kSlopeCost = 0.33f, kSpan = 1.5f;  // the span is in iris radii each side
   constexpr float kPastPupil = 0.3f;  // of its radius, beyond its centre: some of the pupil is taken to show
   const int height = labels.height, margin = min(height, kMostSag);
   // Worths are in whole units so small that the sum over every column just fits 16 bits.

@@ -1,1 +1,1 @@
-irisfast_sources(discs.simd.cpp evidence.cpp locate.cpp outline.simd.cpp pyramid.cpp toning.cpp)
+irisfast_sources(discs.simd.cpp evidence.cpp locate.cpp outline.simd.cpp pyramid.cpp ring.cpp)

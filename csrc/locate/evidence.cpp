@@ -63,6 +63,8 @@ EyeEvidence weigh_evidence(View<const std::uint8_t> image, const Ellipse& pupil,
   // Half widths of the edges in pixels, and the rises at which they count half.
   constexpr double kPupilWidth = 1.25, kLimbusWidth = 1.75, kPupilHalf = 0.03, kLimbusHalf = 0.015;
   constexpr double kTop = -0.3, kBeyond = 0.25 * kRadius;
+  constexpr double kSideTop = -0.35, kSideBottom = 0.7;  // sines, between which each side has these rays:
+  constexpr int kSideRays = 6;
   const Sketch sketch(image, iris);
   EyeEvidence found{};
 
@@ -84,8 +86,12 @@ EyeEvidence weigh_evidence(View<const std::uint8_t> image, const Ellipse& pupil,
     const double direction = 2 * kPi * (i + 0.5) / kRays;
     const Point ray = rays.emplace_back(Point{std::cos(direction), std::sin(direction)});
     const Point inner = sketch.place(pupil.point(direction)), outer = sketch.place(iris.point(direction));
-    found.limbus_edge +=
-        sketch.edge(outer, {kLimbusWidth * ray.x, kLimbusWidth * ray.y}, kLimbusHalf * contrast) / kRays;
+    const float edge =
+        sketch.edge(outer, {kLimbusWidth * ray.x, kLimbusWidth * ray.y}, kLimbusHalf * contrast);
+    found.limbus_edge += edge / kRays;
+    if (ray.y > 0) found.lower_edge += edge / (kRays / 2);
+    if (ray.y > kSideTop && ray.y < kSideBottom)
+      (ray.x < 0 ? found.left_edge : found.right_edge) += edge / kSideRays;
     beyond.push_back(sketch.grey(outer.x + kBeyond * ray.x, outer.y + kBeyond * ray.y));
     for (int ring = 0; ring < 3; ++ring) {
       const double way = (ring + 1) / 4.0;

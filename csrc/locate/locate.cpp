@@ -1,13 +1,12 @@
 #include "locate/locate.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "geometry/bilinear.hpp"
 #include "imgproc/resample.hpp"
+#include "imgproc/tones.hpp"
 #include "locate/pyramid.hpp"
-#include "locate/toning.hpp"
+#include "locate/ring.hpp"
 
 namespace irisfast {
 namespace {
@@ -15,81 +14,12 @@ namespace {
 using std::uint8_t;
 
 constexpr int kSmallestSide = 8;
-constexpr double kUsualDilation = 0.38;  // the pupil's radius over the limbus's
-
-// Unit vectors over the lower half and the sides, which lids and lashes seldom hide.
-constexpr std::size_t kProbes = 9;
-constexpr std::array<Point, kProbes> kProbe{{{0.98, -0.2},
-                                             {0.99, 0.15},
-                                             {0.88, 0.48},
-                                             {0.62, 0.78},
-                                             {0, 1},
-                                             {-0.62, 0.78},
-                                             {-0.88, 0.48},
-                                             {-0.99, 0.15},
-                                             {-0.98, -0.2}}};
-constexpr std::array<std::size_t, 4> kSideProbes{0, 1, 7, 8};
-using Tones = std::array<double, kProbes>;
-
-double median(Tones tones) {
-  std::ranges::nth_element(tones, tones.begin() + kProbes / 2);
-  return tones[kProbes / 2];
-}
-
-// How unlike an iris the ring between two discs is. It tells a pupil in an iris from an iris in an
-// eye socket, whose ring is part sclera and part skin.
-double unevenness(const DiscPyramid& pyramid, const Ellipse& pupil, const Ellipse& limbus) {
-  // The costs of changes in tone, as shares of the contrast: along the rays, around the inner and the
-  // middle ring, and of a fall outwards at the sides, as from sclera to the eye's corners.
-  constexpr double kRadial = 0.3, kAroundInner = 0.3, kAroundMiddle = 0.7, kFall = 0.4;
-  constexpr double kLeastContrast = 0.05;
-  // A ring that is not this much brighter than its middle may be a pupil with reflections in it.
-  constexpr double kClear = 0.2, kFaint = 0.05;
-  const auto ring = [&](double across, double scale = 1) {
-    const double x = std::lerp(pupil.x, limbus.x, across), y = std::lerp(pupil.y, limbus.y, across);
-    const double rx = scale * std::lerp(pupil.rx, limbus.rx, across),
-                 ry = scale * std::lerp(pupil.ry, limbus.ry, across);
-    Tones tones;
-    for (std::size_t i = 0; i < kProbes; ++i)
-      tones[i] = pyramid.tone(x + rx * kProbe[i].x, y + ry * kProbe[i].y);
-    return tones;
-  };
-  const Tones rim = ring(0.1), inner = ring(0.25), middle = ring(0.5), outer = ring(0.75);
-  const double black = median(ring(0, 0.5)), inner_level = median(inner), level = median(middle);
-  double cost = 0;
-  for (std::size_t i = 0; i < kProbes; ++i) {
-    cost += (kRadial * std::abs(outer[i] - inner[i]) + kAroundInner * std::abs(inner[i] - inner_level) +
-             kAroundMiddle * std::abs(middle[i] - level)) /
-            kProbes;
-  }
-  for (const std::size_t i : kSideProbes) {
-    cost += kFall * std::max(std::max(rim[i], inner[i]) - std::min(middle[i], outer[i]), 0.0) /
-            kSideProbes.size();
-  }
-  const double contrast = std::max(median(ring(1, 1.2)) - black, 0.0) + kLeastContrast;
-  return cost / contrast +
-         kFaint * std::clamp(1 - (std::min(level, median(outer)) - black) / kClear, 0.0, 1.0);
-}
-
-// A ring of lamps mirrored in the pupil leaves a dark disc within its halo. This is the cost of an
-// outline that runs mostly over such glints, or just inside them.
-double ringed_by_glints(View<const uint8_t> patched, const Ellipse& pupil) {
-  constexpr double kUsualShare = 0.45, kCost = 0.8, kJustOutside = 1.5;
-  double share = 0;
-  for (const Point& probe : kProbe) {
-    const auto glint = [&](double scale) {
-      return bilinear(patched, pupil.x + scale * pupil.rx * probe.x, pupil.y + scale * pupil.ry * probe.y);
-    };
-    share += std::max(glint(1), glint(kJustOutside)) / kProbes;
-  }
-  return kCost * std::max(share - kUsualShare, 0.0);
-}
 
 // The two outlines' scores, less what is unusual about their layout.
 double layout_score(const ScoredOutline& inner, const ScoredOutline& outer) {
   const Ellipse &pupil = inner.ellipse, &limbus = outer.ellipse;
   // Costs for each squared unit: of the dilation's logarithm, and of the centres' distance in radii.
-  constexpr double kOddDilation = 0.3, kOffCentre = 1.8;
+  constexpr double kOddDilation = 0.3, kOffCentre = 2.7;
   constexpr double kLarger = 0.18, kLarge = 30.0;  // small discs arise by chance far more often
   const double dilation = std::log(pupil.ry / limbus.ry / kUsualDilation);
   const double dx = (pupil.x - limbus.x) / limbus.ry, dy = (pupil.y - limbus.y) / limbus.ry;
@@ -107,7 +37,7 @@ struct Pair {
 // The best discs of each kind, each with the best partner of every likely radius.
 std::vector<Pair> propose_pairs(const DiscPyramid& pyramid) {
   constexpr std::size_t kSeeds = 8;
-  constexpr double kNarrowest = 0.16, kWidest = 0.72, kOffCentre = 0.22;  // shares of the limbus's radius
+  constexpr double kOffCentre = 0.22;  // of the limbus's radius
   const std::vector<double>& radii = pyramid.radii();
   std::vector<std::pair<Disc, std::size_t>> pupils, limbi;
   for (std::size_t radius = 0; radius < radii.size(); ++radius) {
@@ -126,7 +56,7 @@ std::vector<Pair> propose_pairs(const DiscPyramid& pyramid) {
       const Disc seed = *pyramid.best_near(seed_radius, kind, shaded, 0);
       for (std::size_t radius = 0; radius < radii.size(); ++radius) {
         const double dilation = is_pupil ? seed.radius / radii[radius] : radii[radius] / seed.radius;
-        if (dilation < kNarrowest || dilation > kWidest) continue;
+        if (dilation < kLeastDilation || dilation > kMostDilation) continue;
         const auto partner = pyramid.best_near(radius, is_pupil ? Boundary::limbus : Boundary::pupil, seed,
                                                kOffCentre * std::max(seed.radius, radii[radius]));
         if (!partner) continue;
@@ -139,18 +69,17 @@ std::vector<Pair> propose_pairs(const DiscPyramid& pyramid) {
 }
 
 // Refines the outlines of the best pairs, and judges them again.
-std::optional<RoughEye> choose(const DiscPyramid& pyramid, View<const uint8_t> patched,
-                               std::vector<Pair> pairs) {
+std::optional<RoughEye> choose(const DiscPyramid& pyramid, View<const uint8_t> even,
+                               View<const uint8_t> glints, std::vector<Pair> pairs) {
   constexpr std::size_t kShortlist = 24, kFinalists = 10;  // pairs, and discs
-  constexpr double kSqueezeCost = 0.5, kWidestPupil = 0.8;
-  constexpr double kAlike = 0.1;  // of the radius
+  constexpr double kAlike = 0.1;                           // of the radius
   const auto keep_best = [&pairs](std::size_t count) {
     std::ranges::stable_sort(pairs, std::greater(), &Pair::score);
     pairs.resize(std::min(pairs.size(), count));
   };
   keep_best(kShortlist);
   for (Pair& pair : pairs)
-    pair.score -= unevenness(pyramid, circle(pair.pupil).ellipse, circle(pair.limbus).ellipse);
+    pair.score -= ring_oddness(even, glints, circle(pair.pupil).ellipse, circle(pair.limbus).ellipse);
   keep_best(kShortlist);
 
   // Refinement makes up for a small difference, so discs that are alike share one.
@@ -178,9 +107,9 @@ std::optional<RoughEye> choose(const DiscPyramid& pyramid, View<const uint8_t> p
                       outer = refine(pair.limbus, Boundary::limbus);
     for (int s = 0; s < kSqueezeCount; ++s) {
       const ScoredOutline &pupil = refined[inner].outlines.at[s], &limbus = refined[outer].outlines.at[s];
-      double score = layout_score(pupil, limbus) - kSqueezeCost * kSqueezes[s];
-      if (score <= best_score || pupil.ellipse.rx > kWidestPupil * limbus.ellipse.rx) continue;
-      score -= unevenness(pyramid, pupil.ellipse, limbus.ellipse) + ringed_by_glints(patched, pupil.ellipse);
+      double score = layout_score(pupil, limbus);
+      if (score <= best_score || pupil.ellipse.rx > kMostDilation * limbus.ellipse.rx) continue;
+      score -= ring_oddness(even, glints, pupil.ellipse, limbus.ellipse);
       if (score > best_score) best = {pupil.ellipse, limbus.ellipse}, best_score = score;
     }
   }
@@ -190,19 +119,17 @@ std::optional<RoughEye> choose(const DiscPyramid& pyramid, View<const uint8_t> p
 // Searches the rectangle of the image with this top left corner and size.
 std::optional<RoughEye> search(View<const uint8_t> image, double left, double top, double width,
                                double height) {
-  constexpr double kPixels = 192.0 * 144;
-  const double step = std::sqrt(width * height / kPixels);
+  const double step = std::sqrt(width * height / kWholeArea);
   const int rows = static_cast<int>(height / step + 0.5), columns = static_cast<int>(width / step + 0.5);
   if (std::min(rows, columns) < kSmallestSide) return std::nullopt;
   const Window window{left + (width - step * (columns - 1)) / 2, top + (height - step * (rows - 1)) / 2,
                       step};
-  const Plane<uint8_t> picture(rows, columns);
+  const Plane<uint8_t> picture(rows, columns), even(rows, columns), glints(rows, columns);
   IRISFAST_DISPATCH(resample)(image, window, picture);
-  auto prepared = toned(picture);
-  if (!prepared) return std::nullopt;
+  if (!even_view(picture, kWholeGlintSide, even, glints)) return std::nullopt;
 
-  const DiscPyramid pyramid(std::move(prepared->tone));
-  auto eye = choose(pyramid, prepared->patched, propose_pairs(pyramid));
+  const DiscPyramid pyramid(even);
+  auto eye = choose(pyramid, even, glints, propose_pairs(pyramid));
   if (!eye) return std::nullopt;
   eye->pupil = window.to_input(eye->pupil), eye->iris = window.to_input(eye->iris);
   return eye;

@@ -6,6 +6,9 @@
 
 namespace irisfast {
 
+// A whole picture is searched at about this many pixels, less the glints that are narrower than this.
+inline constexpr int kWholeArea = 192 * 144, kWholeGlintSide = 7;
+
 struct RoughEye {
   Ellipse pupil, iris;  // upright, and good to about a twentieth of the iris radius
 };

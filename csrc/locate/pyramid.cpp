@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "geometry/bilinear.hpp"
-
 namespace irisfast {
 namespace {
 
@@ -46,8 +44,12 @@ DiscPyramid::Level::Level(Plane<float> picture)
   }
 }
 
-DiscPyramid::DiscPyramid(Plane<float> tone)
-    : pupil_(tone.height, tone.width), limbus_(tone.height, tone.width) {
+DiscPyramid::DiscPyramid(View<const std::uint8_t> even)
+    : pupil_(even.height, even.width), limbus_(even.height, even.width) {
+  Plane<float> tone(even.height, even.width);
+  for (int y = 0; y < even.height; ++y)
+    std::transform(even.row(y), even.row(y) + even.width, tone.row(y),
+                   [](float grey) { return grey * (1.0f / 255); });
   levels_.emplace_back(std::move(tone));
   while (std::min(levels_.back().tone.height, levels_.back().tone.width) >= 2 * kSmallestSide) {
     levels_.emplace_back(halve(levels_.back().tone));
@@ -131,10 +133,6 @@ SqueezedOutlines DiscPyramid::refine(const Disc& disc, Boundary kind) const {
   const double step = 1 << level;
   return IRISFAST_DISPATCH(refine_outline)(levels_[level].tone, {(step - 1) / 2, (step - 1) / 2, step}, disc,
                                            kind);
-}
-
-double DiscPyramid::tone(double x, double y) const {
-  return bilinear(View<const float>(levels_[0].tone), x, y);
 }
 
 }  // namespace irisfast

@@ -11,8 +11,8 @@ namespace irisfast {
 
 class DiscPyramid {
  public:
-  // `tone` runs from 0 for black to about 1.
-  explicit DiscPyramid(Plane<float> tone);
+  // `even` is a picture from even_view.
+  explicit DiscPyramid(View<const std::uint8_t> even);
 
   // The radii that can be scored, rising. A radius is named by its index here.
   const std::vector<double>& radii() const { return radii_; }
@@ -25,9 +25,6 @@ class DiscPyramid {
 
   // The best disc whose centre is within about `reach` of `around`'s, the nearer the better.
   std::optional<Disc> best_near(std::size_t radius, Boundary kind, const Disc& around, double reach) const;
-
-  // Bilinear, with the edge pixels extended outwards.
-  double tone(double x, double y) const;
 
   // The best upright ellipses near a disc, found at a finer level than it was.
   SqueezedOutlines refine(const Disc& disc, Boundary kind) const;

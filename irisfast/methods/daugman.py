@@ -9,35 +9,39 @@ from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.results import Segmentation
 from irisfast.stages.borders import PUPIL, Border, find_borders
-from irisfast.stages.closeup import EyelashCut, finish
+from irisfast.stages.closeup import MIN_CONFIDENCE, EyelashCut, finish
 from irisfast.stages.pairs import Judge
-from irisfast.stages.parameters import optional, whole
+from irisfast.stages.parameters import number, optional, whole
 
-BORDER_WIDTH = 4  # in the columns of a polar sheet
+BORDER_WIDTH = 4  # a border's rise in grey is spread over about this many columns of a polar sheet
 
 
 @dataclass(frozen=True)
 class Daugman(Method):
-    """Greys are those of a picture stretched to 0..255."""
+    """Daugman's integro-differential operator, searched from coarse to fine.
+
+    Attributes:
+        proposals: The number of circles that are tried for each border.
+        pupil_contrast: A rise in grey across the pupil's border that is beyond doubt, in a picture
+            stretched to 0..255. A larger rise counts for little more.
+        limbus_contrast: The same for the limbus.
+        eyelashes: The eyelash cut's parameters. None leaves it out.
+        min_confidence: A result is refused if the probability that both borders are right is lower.
+    """
 
     name: ClassVar[str] = "daugman"
-    least_vote: ClassVar[float] = -1
-    judge: ClassVar[Judge] = Judge(
-        pupil=0.85, both=0.25, uneven=0.8, light=0, wide=0.04, chance_radius=3, least_merit=0.25
-    )
+    least_vote: ClassVar[float] = -1  # a fall in grey counts against a circle
+    judge: ClassVar[Judge] = Judge(oddness_cost=0.55, chance_radius=4)
 
     proposals: int = whole(8, 1, 64)
-    """Circles tried for each border."""
     pupil_contrast: int = whole(40, 1, 255)
-    """A rise in grey across the pupil's border that is beyond doubt. More counts for little more."""
     limbus_contrast: int = whole(35, 1, 255)
-    """The same for the limbus."""
     eyelashes: EyelashCut | None = optional(EyelashCut())
-    """None leaves the eyelash cut out."""
+    min_confidence: float = number(MIN_CONFIDENCE, 0, 1)
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:
         pupil, iris = find_borders(grey, self)
-        return finish(grey, pupil, iris, self.eyelashes)
+        return finish(grey, pupil, iris, self.eyelashes, self.min_confidence)
 
     def propose(self, image: Bytes, border: Border) -> Floats:
         return kernels.integro_differential_circles(

@@ -1,7 +1,7 @@
 """Iris segmentation by graph cuts, after Pundlik, Woodard and Birchfield. See docs/graphcut.md."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
 
 from irisfast import kernels
 from irisfast.arrays import Bytes, Mask
@@ -9,42 +9,72 @@ from irisfast.errors import IrisNotFoundError
 from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.results import Segmentation
-from irisfast.stages.closeup import CloseUp, EyelashCut
+from irisfast.shapes import Ellipse
+from irisfast.stages.closeup import MIN_CONFIDENCE, CloseUp, EyelashCut
+from irisfast.stages.limbus_cut import cut_limbus
 from irisfast.stages.outlines import fit_limbus, fit_pupil
 from irisfast.stages.parameters import number, optional, positive, whole
+from irisfast.stages.verify import Verdict
 
 __all__ = ["EyelashCut", "GraphCut"]
+
+SECOND_LOOK = 0.9  # under this confidence the cuts run once more, around the pupil that they found
+
+
+class _Cut(NamedTuple):
+    """What one round of the cuts gives, in the pixels of its close-up."""
+
+    close: CloseUp
+    lashes: Mask
+    regions: Bytes
+    pupil: Ellipse
+    iris: Ellipse
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
 class GraphCut(Method):
-    """Lengths are in pixels of a close-up in which the iris is 100 pixels across."""
+    """Graph cuts find the limbus, the eyelashes, and the regions of pupil, iris and background.
+
+    Attributes:
+        eyelashes: The eyelash cut's parameters. None leaves it out.
+        smoothness: The Potts weight between equal greys in the three-label cut. The data term is about 16.
+        edge: The step in grey, as a share of the eye's contrast, at which that weight falls to 1 / e.
+        max_eccentricity: Of the dark region that is taken for the pupil.
+        rays: The number that are cast from the pupil's centre to find each boundary.
+        min_confidence: A result is refused if the probability that both borders are right is lower.
+    """
 
     name: ClassVar[str] = "graphcut"
 
     eyelashes: EyelashCut | None = optional(EyelashCut())
-    """None leaves the eyelash cut out."""
-    smoothness: float = number(36.0, 0)
-    """The Potts weight between equal greys in the three-label cut. The data term is about 16."""
-    edge: float = positive(0.06)
-    """The step in grey, as a share of the eye's contrast, at which that weight falls to 1 / e."""
+    smoothness: float = number(24.0, 0)
+    edge: float = positive(0.04)
     max_eccentricity: float = number(0.9, 0, 1)
-    """Of the dark region that is taken for the pupil."""
     rays: int = whole(180, 8, 3600)
-    """Cast from the pupil's centre to find each boundary."""
+    min_confidence: float = number(MIN_CONFIDENCE, 0, 1)
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:
         rough = kernels.locate_eye(grey)
         if rough is None:
             raise IrisNotFoundError("no eye: the picture is blank, or too narrow to hold one")
-        close = CloseUp.of(grey, *rough)
+        best = self._cut(grey, *rough)
+        if best.verdict.confidence < SECOND_LOOK:
+            pupil, iris = map(best.close.window.ellipse_to_input, (best.pupil, best.iris))
+            again = self._cut(grey, pupil, replace(pupil, rx=iris.radius, ry=iris.radius))
+            best = max(best, again, key=lambda cut: cut.verdict.confidence)
+        close, lashes, regions, pupil, iris, verdict = best
+        confidence = verdict.at_least(self.min_confidence)
+        lids = close.find_lids(regions, lashes, kernels.EyeLevels(close.pixels, pupil, iris))
+        return close.result(pupil, iris, lids, self.eyelashes, confidence)
+
+    def _cut(self, grey: Bytes, pupil: Ellipse, rough: Ellipse) -> _Cut:
+        close = CloseUp.of(grey, pupil, cut_limbus(grey, pupil, rough))
         lashes = close.cut_eyelashes(self.eyelashes)
         regions = self._cut_regions(close, lashes)
         pupil = fit_pupil(close, regions, self.max_eccentricity, self.rays)
-        lids = close.find_lids(regions, lashes, close.levels)
-        iris = fit_limbus(close, regions, lashes, pupil, lids, self.rays)
-        lids = close.find_lids(regions, lashes, kernels.EyeLevels(close.pixels, pupil, iris))
-        return close.result(pupil, iris, lids, lashes)
+        iris = fit_limbus(close, regions, pupil, close.find_lids(regions, lashes, close.levels), self.rays)
+        return _Cut(close, lashes, regions, pupil, iris, close.judge(pupil, iris))
 
     def _cut_regions(self, close: CloseUp, lashes: Mask) -> Bytes:
         levels = close.levels

@@ -10,35 +10,40 @@ from irisfast.models import Model
 from irisfast.results import Segmentation
 from irisfast.stages.border_classifier import Classifiers, from_model
 from irisfast.stages.borders import Border, find_borders
-from irisfast.stages.closeup import EyelashCut, finish
+from irisfast.stages.closeup import MIN_CONFIDENCE, EyelashCut, finish
 from irisfast.stages.pairs import Judge
-from irisfast.stages.parameters import optional, whole
+from irisfast.stages.parameters import number, optional, whole
 
 FLAT = 2.0  # a gradient, in greys a pixel, too faint to give a vote its direction
 
 
 @dataclass(frozen=True)
 class Svdd(Method):
+    """Trained descriptions mark the pixels of each border, and Hough transforms find the borders in them.
+
+    Attributes:
+        proposals: The number of circles that are tried for each border.
+        eyelashes: The eyelash cut's parameters. None leaves it out.
+        min_confidence: A result is refused if the probability that both borders are right is lower.
+    """
+
     name: ClassVar[str] = "svdd"
     trained: ClassVar[bool] = True
 
     proposals: int = whole(3, 1, 64)
-    """Circles tried for each border."""
     eyelashes: EyelashCut | None = optional(EyelashCut())
-    """None leaves the eyelash cut out."""
+    min_confidence: float = number(MIN_CONFIDENCE, 0, 1)
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:
         assert model is not None
         pupil, iris = find_borders(grey, _BorderMaps(from_model(model), self.proposals))
-        return finish(grey, pupil, iris, self.eyelashes)
+        return finish(grey, pupil, iris, self.eyelashes, self.min_confidence)
 
 
 @dataclass(frozen=True)
 class _BorderMaps:
     least_vote: ClassVar[float] = 0  # only pixels inside the sphere vote
-    judge: ClassVar[Judge] = Judge(
-        pupil=0.6, both=0.45, uneven=0.7, light=0.3, wide=0.11, chance_radius=5.5, least_merit=0.1
-    )
+    judge: ClassVar[Judge] = Judge(oddness_cost=0.8, chance_radius=7.5, brightness_gain=0.6)
 
     classifiers: Classifiers
     proposals: int

@@ -9,33 +9,37 @@ from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.results import Segmentation
 from irisfast.stages.borders import PUPIL, Border, find_borders
-from irisfast.stages.closeup import EyelashCut, finish
+from irisfast.stages.closeup import MIN_CONFIDENCE, EyelashCut, finish
 from irisfast.stages.pairs import Judge
-from irisfast.stages.parameters import optional, positive, whole
+from irisfast.stages.parameters import number, optional, positive, whole
 
 
 @dataclass(frozen=True)
 class Wildes(Method):
-    """Greys are those of a picture stretched to 0..255."""
+    """Wildes's edge map and circular Hough transform, searched from coarse to fine.
+
+    Attributes:
+        proposals: The number of circles that are tried for each border.
+        pupil_threshold: The least gradient of an edge of the pupil, in greys a pixel of a picture
+            stretched to 0..255.
+        limbus_threshold: The same for the limbus, whose edges count more the more upright they are.
+        eyelashes: The eyelash cut's parameters. None leaves it out.
+        min_confidence: A result is refused if the probability that both borders are right is lower.
+    """
 
     name: ClassVar[str] = "wildes"
     least_vote: ClassVar[float] = 0
-    judge: ClassVar[Judge] = Judge(
-        pupil=1.05, both=0.35, uneven=0.65, light=0, wide=0.04, chance_radius=3, least_merit=0.1
-    )
+    judge: ClassVar[Judge] = Judge(oddness_cost=0.6, chance_radius=4.5)
 
     proposals: int = whole(4, 1, 64)
-    """Circles tried for each border."""
     pupil_threshold: float = positive(3.5)
-    """The least gradient of an edge of the pupil, in greys a pixel."""
     limbus_threshold: float = positive(4)
-    """The same for the limbus, whose edges count more the more upright they are."""
     eyelashes: EyelashCut | None = optional(EyelashCut())
-    """None leaves the eyelash cut out."""
+    min_confidence: float = number(MIN_CONFIDENCE, 0, 1)
 
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:
         pupil, iris = find_borders(grey, self)
-        return finish(grey, pupil, iris, self.eyelashes)
+        return finish(grey, pupil, iris, self.eyelashes, self.min_confidence)
 
     def propose(self, image: Bytes, border: Border) -> Floats:
         edges = kernels.edge_points(image, self._threshold(border), side_bias=border.side_bias)

@@ -32,7 +32,7 @@ class BorderClassifier:
     full_depth: Doubles
     """The decision value from which a pixel has a full vote."""
 
-    def votes(self, image: Bytes) -> Floats:
+    def votes(self, image: Bytes, moment_radius: int = MOMENT_RADIUS) -> Floats:
         """Above zero inside the sphere, and 1 or more deep inside."""
         gain = 1 / float(self.full_depth)
         return kernels.svdd_border_map(
@@ -42,27 +42,26 @@ class BorderClassifier:
             gain * self.multipliers,
             1,
             gain * float(self.offset),
-            MOMENT_RADIUS,
+            moment_radius,
         )
 
 
 Classifiers = dict[tuple[str, Frame], BorderClassifier]
 
 
-def to_model(classifiers: Classifiers) -> Model:
-    arrays = {
+def to_arrays(classifiers: Classifiers) -> dict[str, Floats]:
+    """The arrays of a model file."""
+    return {
         f"{border}_{frame}_{part.name}": np.asarray(getattr(classifier, part.name), np.float32)
         for (border, frame), classifier in classifiers.items()
         for part in fields(classifier)
     }
-    return Model("svdd", arrays)
 
 
 @lru_cache(maxsize=8)
-def from_model(model: Model) -> Classifiers:
-    return {
-        (border, frame): _read(model, f"{border}_{frame}") for border in BORDERS for frame in get_args(Frame)
-    }
+def from_model(model: Model, frames: tuple[Frame, ...] = get_args(Frame)) -> Classifiers:
+    """Each border's classifier for each of the frames. Raises ModelError if one is damaged."""
+    return {(border, frame): _read(model, f"{border}_{frame}") for border in BORDERS for frame in frames}
 
 
 def _read(model: Model, prefix: str) -> BorderClassifier:

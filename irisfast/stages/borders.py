@@ -11,45 +11,52 @@ from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 from irisfast import kernels
+from irisfast._core.outlines import LEAST_DILATION, MOST_DILATION, USUAL_DILATION
 from irisfast.arrays import Bytes, Floats
 from irisfast.shapes import Ellipse
-from irisfast.stages.pairs import (
-    LEAST_DILATION,
-    MOST_DILATION,
-    RING_SAMPLES,
-    USUAL_DILATION,
-    Found,
-    Judge,
-    Pair,
-)
-from irisfast.stages.views import close_view, whole_view
+from irisfast.stages.pairs import RING_SAMPLES, Found, Judge, Pair
+from irisfast.stages.views import View, close_view, whole_view
 
 
 @dataclass(frozen=True)
 class Border:
-    """What sets the search for one border apart."""
+    """What sets the search for one border apart.
+
+    Attributes:
+        name: "pupil" or "limbus".
+        radii: The smallest and the largest radius that is proposed, in pixels of the whole view.
+        rays: The number of rows of its polar sheets.
+        step: Each column of a sheet lies exp(step) times as far out as the last.
+        reach: How far its centre may lie from the other border's, as a share of its radius.
+        side_bias: The share of their weight that its top and bottom lose, because lids may hide them.
+    """
 
     name: str
-    radii: tuple[float, float]  # in the whole view
+    radii: tuple[float, float]
     rays: int
-    step: float  # the logarithm of the ratio between a polar sheet's radii
-    reach: float  # how far its centre may lie from the other border's, as a share of its radius
-    side_bias: float  # the share of its weight that its top and bottom lose, as lids hide them
-    lopsided_cost: float  # of votes that come from the left or the right alone
+    step: float
+    reach: float
+    side_bias: float
 
 
-PUPIL = Border("pupil", radii=(3, 56), rays=40, step=0.06, reach=0.45, side_bias=0.1, lopsided_cost=0.3)
-LIMBUS = Border("limbus", radii=(8, 100), rays=56, step=0.035, reach=0.18, side_bias=0.75, lopsided_cost=0.3)
+PUPIL = Border("pupil", radii=(3, 56), rays=40, step=0.06, reach=0.45, side_bias=0.1)
+LIMBUS = Border("limbus", radii=(8, 100), rays=56, step=0.035, reach=0.18, side_bias=0.75)
 
-# Costs are in mean votes, for each squared unit of departure from the usual eye.
-DILATION_COST = 0.2  # of the dilation's logarithm
-OFF_CENTRE_COST = 5.0  # of the distance between the centres, in limbus radii
-SHAPE_COST = 1.2  # of the logarithm of an ellipse's aspect
-FAINT_RISE, FAINT_FIRMNESS = 20, 8  # the rise in grey of a faint pupil; what an unseen one adds
-SHARED_SHAPE = 0.7  # a turned eye squeezes both borders: this much of the pupil's shape is expected
+# A border's score is its mean vote, less these weights times how unusual it is.
+DILATION_COST = 0.2  # times the squared logarithm of the dilation over the usual one
+OFF_CENTRE_COST = 5.0  # times the squared distance between the two centres, in limbus radii
+SHAPE_COST = 1.2  # times the squared logarithm of its aspect over the other border's
+LOPSIDED_COST = 0.3  # times the difference between the votes of its left and its right half
 
-SAME_SHARE = 0.1  # of the radius: a proposal this near to a border in hand adds nothing
-NEAR_RATIO, NEAR_REACH = 1.25, 0.2  # a border that is found again keeps within these of its estimate
+# In a dark iris, shading can pass for the pupil. So the cost of an unusual dilation grows as the pupil
+# fades: by FAINT_FIRMNESS times itself if the grey does not rise across the pupil's border at all, and by
+# half as much if it rises by FAINT_RISE.
+FAINT_RISE, FAINT_FIRMNESS = 20, 8
+
+# A proposal is skipped if it is within this share of its radius of a border that is already found.
+SAME_SHARE = 0.1
+# When a border is sought again, its radius may change by this factor, and its centre by this share of it.
+NEAR_RATIO, NEAR_REACH = 1.25, 0.2
 COLUMN_GROUP = 16  # a sheet's width is a multiple of this, which suits every vector width
 
 
@@ -57,7 +64,9 @@ class Evidence(Protocol):
     """A method's way of telling a border."""
 
     least_vote: ClassVar[float]
+    """Votes are raised to this: 0, or -1 if a cell may vote against a border."""
     judge: ClassVar[Judge]
+    """Chooses among the pairs of borders."""
 
     def propose(self, image: Bytes, border: Border) -> Floats:
         """Likely circles in a whole view, as rows that start with x, y and radius."""
@@ -67,9 +76,9 @@ class Evidence(Protocol):
 
 
 def find_borders(grey: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
-    """The pupil and the limbus."""
+    """The pupil and the limbus, in the pixels of `grey`. Raises IrisNotFoundError if nothing is round."""
     whole = whole_view(grey)
-    pupil, iris = map(whole.window.ellipse_to_input, _best_pair(whole.even, evidence))
+    pupil, iris = map(whole.window.ellipse_to_input, _best_pair(whole, evidence))
     close = close_view(grey, iris)
     pupil, iris = map(close.window.inverse().ellipse_to_input, (pupil, iris))
     search = _Search(close.even, evidence)
@@ -81,30 +90,31 @@ def find_borders(grey: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
 
 
 def _firmness(image: Bytes, pupil: Ellipse) -> float:
-    """The fainter the pupil, the nearer it is held to the usual size: shading can pass for it."""
+    """The factor on DILATION_COST for this pupil: about 1 if it is plain, and more if it is faint."""
     inner, outer = (Ellipse(pupil.x, pupil.y, share * pupil.rx, share * pupil.rx) for share in (0.6, 1.4))
     inside, outside = map(sum, kernels.unwrap(image, inner, outer, (2, RING_SAMPLES)).tolist())
     rise: float = max(outside - inside, 0) / RING_SAMPLES
     return 1 + FAINT_FIRMNESS / (1 + (rise / FAINT_RISE) ** 2)
 
 
-def _best_pair(image: Bytes, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
-    search = _Search(image, evidence)
+def _best_pair(view: View, evidence: Evidence) -> tuple[Ellipse, Ellipse]:
+    """Completes each proposal to a pair of borders, and returns the best pair."""
+    search = _Search(view.even, evidence)
     pairs: list[Pair] = []
     for border, other in (PUPIL, LIMBUS), (LIMBUS, PUPIL):
-        for x, y, radius, *_ in evidence.propose(image, border).tolist():
+        for x, y, radius, *_ in evidence.propose(view.even, border).tolist():
             proposal = Ellipse(x, y, radius, radius)
             if any(_same(proposal, pair[border is LIMBUS].ellipse) for pair in pairs):
                 continue
             first = search.again(border, proposal)
             second = search.partner(other, first.ellipse)
             pairs.append(Pair(first, second) if border is PUPIL else Pair(second, first))
-    pupil, iris = evidence.judge.choose(image, pairs)
+    pupil, iris = evidence.judge.choose(view, pairs)
     return pupil.ellipse, iris.ellipse
 
 
 def _same(a: Ellipse, b: Ellipse) -> bool:
-    return math.hypot(a.x - b.x, a.y - b.y) + abs(a.rx - b.rx) < SAME_SHARE * a.rx
+    return a.distance(b) < SAME_SHARE * a.radius
 
 
 def polar_grid(
@@ -120,6 +130,8 @@ def polar_grid(
 
 @dataclass(frozen=True)
 class _Search:
+    """Finds borders in one view, each by a Hough transform on a polar sheet."""
+
     image: Bytes
     evidence: Evidence
     firmness: float = 1  # multiplies the cost of an unusual dilation
@@ -152,7 +164,7 @@ class _Search:
         votes = self.evidence.votes(kernels.polar_sheet(self.image, grid, shape), border)
         partner = other or centre
         usual = partner.radius * (USUAL_DILATION if border is PUPIL else 1 / USUAL_DILATION)
-        longer = (partner.rx / partner.ry) ** (SHARED_SHAPE / 2)
+        longer = math.sqrt(partner.rx / partner.ry)  # a turned eye squeezes both borders alike
         ellipse, score = kernels.polar_hough(
             votes,
             grid,
@@ -166,6 +178,6 @@ class _Search:
             unit=partner.radius,
             radius_cost=DILATION_COST * self.firmness if other else 0,
             shape_cost=shape_cost,
-            lopsided_cost=border.lopsided_cost,
+            lopsided_cost=LOPSIDED_COST,
         )
         return Found(ellipse, score)

@@ -1,14 +1,16 @@
 """The iris at a fixed size, where the classical methods find reflections, lashes and lids."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from irisfast import kernels
-from irisfast._core.labels import BACKGROUND, EYELASH, IRIS, SPECULAR
+from irisfast._core.labels import BACKGROUND, EYELASH, IRIS, PUPIL, SPECULAR
 from irisfast.arrays import Bytes, Mask
+from irisfast.errors import ArgumentError, IrisNotFoundError
 from irisfast.results import Segmentation
-from irisfast.shapes import Ellipse, Eyelids, Window
+from irisfast.shapes import Ellipse, Eyelids, Lid, Window
 from irisfast.stages import verify
 from irisfast.stages.parameters import Parameters, number, positive
 
@@ -20,23 +22,40 @@ GLINT_HALO = 1.5
 WIDEST_LASH = 1, 7
 FINE_LASH = 1, 3  # wiped out before the lids are sought
 LASH_ROOT_REACH = 3.0
+# At the upper lid the texture gains this share of its threshold, and from this far below it nothing.
+ROOT_TEXTURE, ROOT_DEPTH = 0.45, 10
+_ROWS, _COLUMNS = np.arange(SHAPE[0], dtype=np.float32)[:, None], np.arange(SHAPE[1], dtype=np.float64)
+
+LEAST_USABLE = 0.08  # of the ring between the outlines
+MIN_CONFIDENCE = 0.5
 
 
 @dataclass(frozen=True)
 class EyelashCut(Parameters):
-    """The binary cut of a texture map, which is taken of the picture's thin dark strokes."""
+    """The binary cut that finds eyelashes, from the picture's thin dark strokes and from shade.
 
-    inner_radius: float = positive(1.5)
-    outer_radius: float = positive(3.0)
-    """Of the texture histograms."""
+    Lengths are in pixels of a close-up in which the iris is 100 pixels across.
+
+    Attributes:
+        inner_radius: Of the texture histograms' disc.
+        outer_radius: Of their ring.
+        feature_threshold: The smaller eigenvalue above which a pixel is a point feature.
+        threshold: The texture at which eyelash and iris are equally likely. Higher marks fewer lashes.
+        smoothness: The Potts weight between equal greys. The data term is about 16.
+        edge: The step in grey, as a share of the eye's contrast, at which that weight falls to 1 / e.
+    """
+
+    inner_radius: float = positive(1.5, 64)
+    outer_radius: float = positive(3.0, 64)
     feature_threshold: float = number(50.0, 0)
-    """The smaller eigenvalue from which a pixel is a point feature."""
-    threshold: float = positive(10.0)
-    """The texture at which eyelash and iris are equally likely."""
+    threshold: float = positive(15.0)
     smoothness: float = number(16.0, 0)
-    """The Potts weight between equal greys. The data term is about 16."""
-    edge: float = positive(0.1)
-    """The step in grey, as a share of the eye's contrast, at which the weight falls to 1 / e."""
+    edge: float = positive(0.045)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.inner_radius > self.outer_radius:
+            raise ArgumentError("EyelashCut: inner_radius must not exceed outer_radius")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,31 +86,47 @@ class CloseUp:
         """Where the input's first and last column lie."""
         return -self.window.x / self.window.step, (self.frame[1] - 1 - self.window.x) / self.window.step
 
-    def cut_eyelashes(self, cut: EyelashCut | None) -> Mask:
+    def cut_eyelashes(self, cut: EyelashCut | None, lids: Eyelids | None = None) -> Mask:
+        """Once the lids are known, less texture is enough just under the upper one."""
         if cut is None:
             return np.zeros(SHAPE, np.bool_)
         strokes = kernels.dark_strokes(self.pixels, kernels.closing(self.pixels, WIDEST_LASH), self.levels)
         texture = kernels.texture_map(
             strokes, cut.inner_radius, cut.outer_radius, cut.feature_threshold, normalize=False
         )
-        costs = kernels.eyelash_costs(texture, self.levels, cut.threshold)
+        if lids:
+            under_lid = _ROWS - lids.upper(_COLUMNS).astype(np.float32)
+            texture += ROOT_TEXTURE * cut.threshold * (1 - under_lid / ROOT_DEPTH).clip(0, 1)
+        costs = kernels.eyelash_costs(texture, self.levels, cut.threshold, self.pixels)
         weights = kernels.potts_weights(self.pixels, cut.edge * self.levels.contrast, cut.smoothness)
         return kernels.opening(kernels.closing(kernels.min_cut(costs, *weights)[0].view(np.bool_), 1), 1)
 
     def find_lids(self, regions: Bytes, lashes: Mask, levels: kernels.EyeLevels) -> Eyelids:
         """`regions` labels each pixel as background, iris or pupil."""
         labels = np.maximum(regions, lashes.view(np.uint8) * np.uint8(EYELASH))
-        return kernels.find_lids(kernels.closing(self.pixels, FINE_LASH), labels, levels)
+        pixels = kernels.closing(self.pixels, FINE_LASH)
+        # Beyond the input's sides its edge pixels are drawn out into streaks, which would pass for lids.
+        left, right = self.columns
+        for beyond in np.s_[:, : max(math.ceil(left), 0)], np.s_[:, max(math.ceil(right), 0) :]:
+            pixels[beyond], labels[beyond] = 0, IRIS
+        return kernels.find_lids(pixels, labels, levels)
 
-    def result(self, pupil: Ellipse, iris: Ellipse, lids: Eyelids, lashes: Mask) -> Segmentation:
-        """Checks that this is an eye, and carries everything back to the input's pixels."""
-        cover = kernels.keep_rooted(lashes, lids, LASH_ROOT_REACH).view(np.uint8) * np.uint8(EYELASH)
+    def judge(self, pupil: Ellipse, iris: Ellipse) -> verify.Verdict:
+        """How likely it is that both outlines are right."""
+        measures = verify.measure(self.pixels, self.glints, pupil, iris, self.window, self.frame)
+        return verify.judge(measures, iris.radius * self.window.step)
+
+    def result(
+        self, pupil: Ellipse, iris: Ellipse, lids: Eyelids, cut: EyelashCut | None, confidence: float
+    ) -> Segmentation:
+        """The result in the input's pixels. Raises IrisNotFoundError if hardly any iris shows."""
+        lashes = kernels.keep_rooted(self.cut_eyelashes(cut, lids), lids, LASH_ROOT_REACH)
+        cover = lashes.view(np.uint8) * np.uint8(EYELASH)
         np.maximum(cover, self.glints.view(np.uint8) * np.uint8(SPECULAR), out=cover)
-        labels = kernels.paint_labels(SHAPE, pupil, iris, lids, cover)
+        usable = np.count_nonzero(kernels.paint_labels(SHAPE, pupil, iris, lids, cover) == IRIS)
+        if usable <= LEAST_USABLE * math.pi * max(iris.radius**2 - pupil.radius**2, 0):
+            raise IrisNotFoundError("the eye is nearly closed, or its iris is hidden", "hidden")
         window = self.window
-        confidence = verify.confidence(
-            self.pixels, pupil, iris, labels, window.step, self.frame[0] * self.frame[1]
-        )
         pupil, iris = window.ellipse_to_input(pupil), window.ellipse_to_input(iris)
         lids = window.eyelids_to_input(lids)
         return Segmentation(
@@ -99,10 +134,48 @@ class CloseUp:
         )
 
 
-def finish(grey: Bytes, pupil: Ellipse, iris: Ellipse, eyelashes: EyelashCut | None) -> Segmentation:
-    """Lids, lashes, reflections and the check, for a method that finds only the two outlines."""
+def finish(
+    grey: Bytes,
+    pupil: Ellipse,
+    iris: Ellipse,
+    eyelashes: EyelashCut | None = None,
+    min_confidence: float = MIN_CONFIDENCE,
+) -> Segmentation:
+    """Add the lids, lashes, reflections and confidence, for a method that finds only the two outlines.
+
+    Args:
+        grey: The picture.
+        pupil: The pupil's outline, in its pixels.
+        iris: The limbus's.
+        eyelashes: The eyelash cut's parameters. None leaves it out.
+        min_confidence: The lowest probability of both outlines being right that is accepted.
+
+    Returns:
+        The segmentation, with those outlines.
+
+    Raises:
+        IrisNotFoundError: The confidence is lower, or hardly any iris shows.
+    """
     close = CloseUp.of(grey, pupil, iris)
+    confidence = close.judge(close.pupil, close.iris).at_least(min_confidence)
     lashes = close.cut_eyelashes(eyelashes)
     costs = kernels.region_costs(close.pixels, lashes, close.levels)
     regions = (costs[..., IRIS] <= costs[..., BACKGROUND]).view(np.uint8)
-    return close.result(close.pupil, close.iris, close.find_lids(regions, lashes, close.levels), lashes)
+    lids = close.find_lids(regions, lashes, close.levels)
+    return close.result(close.pupil, close.iris, lids, eyelashes, confidence)
+
+
+def without_lids(
+    grey: Bytes, pupil: Ellipse, iris: Ellipse, min_confidence: float, regions: Bytes | None = None
+) -> Segmentation:
+    """The result of a method that seeks no lids: they lie along the frame. Only the confidence is added.
+
+    The ring between the outlines takes its labels from `regions`, or else is all iris.
+    """
+    close = CloseUp.of(grey, pupil, iris)
+    confidence = close.judge(close.pupil, close.iris).at_least(min_confidence)
+    lids = Eyelids(Lid(0, -1, 0, 0), Lid(0, len(grey), 0, 0))
+    labels = kernels.paint_labels(grey.shape, pupil, iris, lids)
+    if regions is not None:
+        np.copyto(labels, regions * (regions != PUPIL), where=labels == IRIS)
+    return Segmentation(pupil, iris, lids, labels, confidence)

@@ -7,25 +7,23 @@ import numpy as np
 
 from irisfast import kernels
 from irisfast._core.labels import BACKGROUND, IRIS, PUPIL
-from irisfast.arrays import Bytes, Doubles, Mask
+from irisfast.arrays import Bytes, Doubles
 from irisfast.shapes import Ellipse, Eyelids
-from irisfast.stages.closeup import RADIUS, SHAPE, CloseUp
+from irisfast.stages.closeup import RADIUS, CloseUp
 
 # How far from its rough outline each boundary may lie, as a share of the radius.
-PUPIL_BAND, LIMBUS_BAND = 0.3, 0.15
-EDGE_WIDTH = 2
+PUPIL_BAND, LIMBUS_BAND = 0.3, 0.2
+PUPIL_EDGE_WIDTH, LIMBUS_EDGE_WIDTH = 1, 2
 # The rise in grey at which a boundary point counts half, as a share of the eye's contrast.
 PUPIL_EDGE, LIMBUS_EDGE = 0.2, 0.05
 PUPIL_TOLERANCE, LIMBUS_TOLERANCE = 1.5, 2.5
-PUPIL_STIFFNESS, LIMBUS_STIFFNESS = 0.05, 0.14
-FLATTEST = 0.4  # the least ratio of an outline's radii
-MIRRORED_WEIGHT, BEHIND_LASH_WEIGHT = 0.2, 0.2
+PUPIL_STIFFNESS, LIMBUS_STIFFNESS = 0.02, 0.05
 
 # Where little of the limbus shows, its height is taken from how eyes are built: it is centred near
 # the pupil, and the lower lid rests near its bottom.
 TOWARDS_PUPIL = 0.4
 USUAL_LOWER_COVER, MOST_LOWER_COVER, TOWARDS_LOWER_LID = 0.1 * RADIUS, 0.4 * RADIUS, 0.15
-USUAL_LIMBUS_WEIGHT = 0.2  # beside a clear boundary point's 1
+USUAL_LIMBUS_WEIGHT = 0.3  # beside a clear boundary point's 1
 
 Points = tuple[Doubles, Doubles]  # (x, y) and weights
 
@@ -36,7 +34,7 @@ def fit_pupil(close: CloseUp, regions: Bytes, max_eccentricity: float, rays: int
     centre = region.x, region.y
     points = kernels.cast_rays(regions, centre, (PUPIL, IRIS), region, PUPIL_BAND, rays)
     points = kernels.snap_to_edges(
-        close.pixels, *points, centre, 1, EDGE_WIDTH, PUPIL_EDGE * close.levels.contrast
+        close.pixels, *points, centre, 1, PUPIL_EDGE_WIDTH, PUPIL_EDGE * close.levels.contrast
     )
     fitted = kernels.fit_ellipse_robust(
         *points, tolerance=PUPIL_TOLERANCE, stiffness=PUPIL_STIFFNESS, shape=close.pupil
@@ -44,9 +42,7 @@ def fit_pupil(close: CloseUp, regions: Bytes, max_eccentricity: float, rays: int
     return _if_near(fitted, close.pupil, 2 * PUPIL_BAND)
 
 
-def fit_limbus(
-    close: CloseUp, regions: Bytes, lashes: Mask, pupil: Ellipse, lids: Eyelids, rays: int
-) -> Ellipse:
+def fit_limbus(close: CloseUp, regions: Bytes, pupil: Ellipse, lids: Eyelids, rays: int) -> Ellipse:
     """The outline through the steps from iris to background that lie between the lids."""
     rough = close.iris
     left, right = close.columns
@@ -57,13 +53,9 @@ def fit_limbus(
     def on_open_edges(points: Doubles, around: Ellipse, reach: int) -> Points:
         half = LIMBUS_EDGE * close.levels.contrast
         points, weights = kernels.snap_to_edges(
-            close.pixels, points, None, (around.x, around.y), reach, EDGE_WIDTH, half
+            close.pixels, points, None, (around.x, around.y), reach, LIMBUS_EDGE_WIDTH, half
         )
         x, y = points.T
-        behind_lash = lashes.take(
-            (y + 0.5).astype(np.intp) * SHAPE[1] + (x + 0.5).astype(np.intp), mode="clip"
-        )
-        weights[behind_lash] *= BEHIND_LASH_WEIGHT
         is_open = (lids.upper(x) < y) & (y < lids.lower(x)) & (left < x) & (x < right)
         return points[is_open], weights[is_open]
 
@@ -74,14 +66,14 @@ def fit_limbus(
         return _if_near(fitted, last, 2 * LIMBUS_BAND)
 
     steps, _ = kernels.cast_rays(regions, (pupil.x, pupil.y), (IRIS, BACKGROUND), rough, LIMBUS_BAND, rays)
-    points = kernels.mirror_points(*on_open_edges(steps, rough, 2), axis, rays, MIRRORED_WEIGHT)
+    points = kernels.mirror_points(*on_open_edges(steps, rough, 2), axis, rays)
     limbus = agreed(points, rough)
 
     # The fit shows where to look for the arcs that were too faint for the cut.
     directions: Doubles = np.arange(rays, dtype=np.float64) * (2 * math.pi / rays)
     found, weights = on_open_edges(limbus.points(directions), limbus, 3)
     if is_cut:
-        found, weights = kernels.mirror_points(found, weights, axis, rays, MIRRORED_WEIGHT)
+        found, weights = kernels.mirror_points(found, weights, axis, rays)
     limbus = agreed((found, weights), limbus)
 
     on_limbus = limbus.points(np.arctan2(found[:, 1] - limbus.y, found[:, 0] - limbus.x))
@@ -100,6 +92,4 @@ def _at_usual_height(limbus: Ellipse, pupil: Ellipse, lids: Eyelids) -> Ellipse:
 
 
 def _if_near(fitted: Ellipse | None, last: Ellipse, share: float) -> Ellipse:
-    if fitted is None or min(fitted.rx, fitted.ry) < FLATTEST * max(fitted.rx, fitted.ry):
-        return last
-    return fitted if fitted.distance(last) < share * last.radius else last
+    return fitted if fitted and fitted.distance(last) < share * last.radius else last

@@ -1,20 +1,19 @@
 """The choice among pairs of borders. Its hardest case is telling a pupil from a dark iris."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from irisfast import kernels
-from irisfast.arrays import Bytes
 from irisfast.errors import IrisNotFoundError
 from irisfast.shapes import Ellipse
+from irisfast.stages.views import View
 
-# The pupil's radius over the limbus's.
-LEAST_DILATION, USUAL_DILATION, MOST_DILATION = 0.14, 0.34, 0.78
-RING_SAMPLES, RING_TOP = 24, slice(14, 23)  # the top may be under a lid
+RING_SAMPLES = 24
 
 
 class Found(NamedTuple):
+    """A border and its mean vote, less what its place and size cost."""
+
     ellipse: Ellipse
     score: float
 
@@ -26,39 +25,35 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Judge:
-    """The weights of a pair's merit, in which the limbus's score counts 1. They suit one method's votes."""
+    """Rates a pair by the sum of its two borders' scores, and by how much it looks like an eye.
 
-    pupil: float
-    both: float  # of the scores' product: two fair borders are better than one plain border
-    uneven: float  # an iris is of one grey all round
-    light: float  # and seldom as black as a pupil
-    wide: float  # of the dilation's logarithm: a long search finds a distant partner by chance
-    chance_radius: float  # chance offers many small circles: a limbus of this radius loses 1
-    least_merit: float  # of an eye
+    Each method has its own weights, because their votes differ in scale.
 
-    def choose(self, image: Bytes, pairs: list[Pair]) -> Pair:
-        merits = [self.merit(image, *pair) for pair in pairs]
-        if max(merits, default=-math.inf) < self.least_merit:
-            raise IrisNotFoundError("no eye, or a closed one: nothing has the borders of a pupil and an iris")
-        return pairs[merits.index(max(merits))]
+    Attributes:
+        oddness_cost: The weight of `kernels.ring_oddness`, which is high if the ring between the
+            borders is not of one grey all round.
+        chance_radius: Small circles often arise by chance. A limbus of this radius, in pixels of
+            the whole view, loses 1, and one of twice this radius loses a quarter.
+        brightness_gain: What a white ring gains over a black one, which is more likely a pupil.
+    """
 
-    def merit(self, image: Bytes, pupil: Found, iris: Found) -> float:
-        radius = iris.ellipse.radius
-        inner, _, middle, *_ = kernels.unwrap(image, pupil.ellipse, iris.ellipse, (5, RING_SAMPLES)).tolist()
-        (_, inner_spread), (grey, middle_spread) = _level_and_spread(inner), _level_and_spread(middle)
+    oddness_cost: float
+    chance_radius: float
+    brightness_gain: float = 0
+
+    def choose(self, view: View, pairs: list[Pair]) -> Pair:
+        """The best of the pairs. Raises IrisNotFoundError if there is none."""
+        if not pairs:
+            raise IrisNotFoundError("no eye: nothing in the picture has a round border")
+        return max(pairs, key=lambda pair: self._merit(view, *pair))
+
+    def _merit(self, view: View, pupil: Found, iris: Found) -> float:
+        ring = kernels.unwrap(view.even, pupil.ellipse, iris.ellipse, (1, RING_SAMPLES))
+        brightness: float = sorted(ring[0].tolist())[RING_SAMPLES // 2] / 255
         return (
             iris.score
-            + self.pupil * pupil.score
-            + self.both * max(pupil.score, 0) * max(iris.score, 0)
-            - self.uneven * (inner_spread + middle_spread)
-            + self.light * grey
-            + self.wide * math.log(pupil.ellipse.radius / radius / USUAL_DILATION)
-            - (self.chance_radius / radius) ** 2
+            + pupil.score
+            - self.oddness_cost * kernels.ring_oddness(view.even, view.glints, pupil.ellipse, iris.ellipse)
+            - (self.chance_radius / iris.ellipse.radius) ** 2
+            + self.brightness_gain * brightness
         )
-
-
-def _level_and_spread(ring: list[int]) -> tuple[float, float]:
-    """The median grey and the mean distance from it, from 0 to 1."""
-    del ring[RING_TOP]
-    level = sorted(ring)[len(ring) // 2]
-    return level / 255, sum(abs(grey - level) for grey in ring) / (255 * len(ring))

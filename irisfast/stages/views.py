@@ -4,24 +4,26 @@ import math
 from dataclasses import dataclass
 
 from irisfast import kernels
-from irisfast.arrays import Bytes
+from irisfast._core.outlines import WHOLE_AREA, WHOLE_GLINT_SIDE
+from irisfast.arrays import Bytes, Mask
 from irisfast.shapes import Ellipse, Window
 
-WHOLE_AREA = 192 * 144
 LONGEST_SIDE = 768  # of the whole view of a long, thin picture
 CLOSE_SIDE = 160
 CLOSE_RADIUS = 52  # of the iris in a close view
-# Glints narrower than this are removed.
-WHOLE_GLINT_SIDE = 7
-CLOSE_GLINT_SIDE = 13
+CLOSE_GLINT_SIDE = 13  # narrower glints are removed
 
 
 @dataclass(frozen=True)
 class View:
-    """`even` is the picture, scaled, with no glints and with greys that fill their range."""
+    """`even` is the picture, scaled, with no glints and with greys that fill their range.
+
+    `glints` marks where they were.
+    """
 
     window: Window
     even: Bytes
+    glints: Mask
 
 
 def whole_view(grey: Bytes) -> View:
@@ -46,6 +48,4 @@ def close_view(grey: Bytes, iris: Ellipse) -> View:
 
 
 def _view(grey: Bytes, window: Window, shape: tuple[int, int], glint_side: int) -> View:
-    plain = kernels.resample(grey, window, shape)
-    opened = kernels.opening(plain, (glint_side, glint_side))
-    return View(window, kernels.even_tones(plain, opened))
+    return View(window, *kernels.even_view(kernels.resample(grey, window, shape), glint_side))

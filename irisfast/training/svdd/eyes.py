@@ -1,6 +1,8 @@
 """Eyes with known borders, from labelled sets and from the renderer."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +10,20 @@ from PIL import Image, ImageFilter
 
 from irisfast import kernels
 from irisfast._core.labels import BACKGROUND
-from irisfast.arrays import Bytes, Floats, Mask
+from irisfast.arrays import Bytes, Doubles, Floats, Mask
 from irisfast.datasets import Sample
+from irisfast.errors import DataError
 from irisfast.image import as_grey
 from irisfast.shapes import Ellipse, Window
 from irisfast.synthetic import random_scene, render
 from irisfast.training.masks import filled, limbus_of, moment_ellipse, pupil_in_hole
 
 SMALLEST_IRIS = 1 / 18  # its radius over the frame's width
+
+_TRUTH = {
+    "pupil": "the columns pupil_x, pupil_y, pupil_rx, pupil_ry and pupil_angle, or masks with a hole for it",
+    "limbus": "the columns iris_x, iris_y, iris_rx, iris_ry and iris_angle, or masks of the iris",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,39 @@ class Eye:
     pupil: Ellipse | None
     limbus: Ellipse | None
     opening: Mask | None
+
+    def shows(self, border: Ellipse, x: Doubles, y: Doubles) -> Mask:
+        """Whether points on its pupil or its limbus are clear of the lids."""
+        is_pupil = border is self.pupil
+        if self.opening is None:
+            near_middle: Mask = abs(y - border.y) < (np.inf if is_pupil else 0.5 * border.radius)
+            return near_middle
+        inwards = 1.1 if is_pupil else 0.94  # just into the iris
+        height, width = self.opening.shape
+        rows = (border.y + inwards * (y - border.y)).round().astype(int)
+        columns = (border.x + inwards * (x - border.x)).round().astype(int)
+        clear: Mask = self.opening[rows.clip(0, height - 1), columns.clip(0, width - 1)]
+        return clear
+
+
+def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Iterator[Sample]:
+    """As many from each set. A small set repeats."""
+    sets = defaultdict(list)
+    for sample in samples:
+        if sample.has_truth:
+            sets[sample.set_name].append(sample)
+    for members in sets.values():
+        for index in np.resize(rng.permutation(len(members)), -(-count // len(sets))):
+            yield members[index]
+
+
+def no_truth(samples: Sequence[Sample], border: str) -> DataError:
+    """The error for sets in which no image marks this border."""
+    sets = ", ".join(sorted({sample.set_name for sample in samples}))
+    return DataError(
+        f"{sets}: no image has usable truth for the {border}. It needs {_TRUTH[border]} "
+        "(a mask column in index.csv, or masks/ beside images/), on a border that the picture shows"
+    )
 
 
 def labelled_eye(sample: Sample) -> Eye | None:

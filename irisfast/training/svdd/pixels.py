@@ -50,15 +50,9 @@ class _Truth:
 
     def in_view(self, x: Doubles, y: Doubles) -> Mask:
         """Whether points on the border are clear of the lids."""
-        e, opening, window = self.ellipse, self.eye.opening, self.view.window
-        if opening is None:
-            near_middle: Mask = abs(y - e.y) < (0.5 * e.radius if self.border is LIMBUS else np.inf)
-            return near_middle
-        inwards = 1.1 if self.border is PUPIL else 0.94  # just into the iris
-        rows = (window.y + window.step * (e.y + inwards * (y - e.y))).round().astype(int)
-        columns = (window.x + window.step * (e.x + inwards * (x - e.x))).round().astype(int)
-        clear: Mask = opening[rows.clip(0, opening.shape[0] - 1), columns.clip(0, opening.shape[1] - 1)]
-        return clear
+        window, whole = self.view.window, self.eye.pupil if self.border is PUPIL else self.eye.limbus
+        assert whole
+        return self.eye.shows(whole, window.x + window.step * x, window.y + window.step * y)
 
 
 def eye_pixels(eye: Eye, rng: np.random.Generator) -> Iterator[Pixels]:

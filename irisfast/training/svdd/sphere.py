@@ -1,115 +1,112 @@
-"""Fits one border's classifier: an SVDD, reduced to a few vectors and tightened by other pixels."""
+"""Fits one border's classifier: the SVDD of its pixels, and a few vectors that stand in for it."""
 
-from typing import Any, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
 from sklearn.cluster import KMeans
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.neighbors import KNeighborsClassifier
 
 from irisfast.arrays import Doubles, Floats
+from irisfast.kernels import svdd_decision
 from irisfast.stages.border_classifier import BorderClassifier
 from irisfast.svdd import SVDD
+from irisfast.training.svdd.scaling import learn_scaling, signed_roots
 
-Reals: TypeAlias = NDArray[np.floating[Any]]
-
-NU = 0.3
-GAMMA = 0.05  # on whitened features
-SOLVER_ROWS = 2000  # its time grows with the square
-STEPS = 800
-# Depths are in log odds of being a border.
-FAR_DEPTH = -6.0  # of a pixel unlike any seen
-SURFACE_DEPTH = -1.0  # the sphere reaches past even odds, so that faint borders still vote
-FULL_DEPTH = 5.0
-RIDGE = 2e-6  # on the multipliers: keeps the sphere smooth
-
-
-def fit_classifier(borders: Floats, others: Floats, vectors: int, dimensions: int) -> BorderClassifier:
-    """`borders` and `others` are rows of features, in random order."""
-    rows = np.concatenate([borders, others])
-    rows = np.sign(rows) * np.sqrt(abs(rows))
-    mean = rows.mean(0)
-    whitening = _whitening(rows - mean)
-    rows = ((rows - mean) @ whitening.T).astype(np.float32)
-
-    scaling = np.sqrt(GAMMA) * np.eye(dimensions, rows.shape[1])
-    described = SVDD(nu=NU, gamma=1).fit(rows[: min(len(borders), SOLVER_ROWS)] @ scaling.T)
-    centres, multipliers = _reduce(described, vectors)
-    # The same sphere, measured in log odds.
-    weights = multipliers * -FAR_DEPTH / (multipliers @ _kernel(centres, described.support_vectors_)).mean()
-    scaling, centres, weights = _tighten(rows, len(borders), scaling, centres, weights)
-
-    scaling = scaling @ whitening
-    per_depth = 2 / abs(weights).sum()  # to the decision function's units
-    return BorderClassifier(
-        scaling=scaling,
-        vectors=centres + scaling @ mean,
-        multipliers=weights * per_depth / 2,
-        offset=np.array((FAR_DEPTH - SURFACE_DEPTH) * per_depth),
-        full_depth=np.array((FULL_DEPTH - SURFACE_DEPTH) * per_depth),
-    )
+NU, NEGATIVE_WEIGHT = 0.005, 0.5
+SOLVER_ROWS = 10_000  # of each kind
+# A border pixel is an example if this share of its nearest pixels are borders too. Another pixel is a
+# negative example if fewer than the second share are.
+NEIGHBOURS, LEAST_BORDER_SHARE, MOST_BORDER_SHARE = 40, 0.5, 0.25
+FULL_VOTE_QUANTILE = 0.85  # of the borders' depths in the sphere
+HELD_OUT = 0.1
+LEAST_AGREEMENT = 0.97
+REDUCTION_ROWS, REDUCTION_STEPS = 2500, 20
 
 
-def _whitening(centred: Floats) -> Doubles:
-    """Uncorrelated coordinates, the widest first. Faint ones are only partly stretched."""
-    spread = centred.std(0, dtype=np.float64) + 1e-6
-    variances, axes = np.linalg.eigh(np.cov(centred / spread, rowvar=False))
-    whitening: Doubles = (axes / np.sqrt(variances.clip(0) + 0.1)).T[::-1] / spread
-    return whitening
+class Fitted(NamedTuple):
+    """`agreement` is the share of held-out pixels on which the classifier and the description agree."""
+
+    classifier: BorderClassifier
+    description: SVDD
+    agreement: float
 
 
-def _kernel(a: Reals, b: Reals) -> Reals:
-    power = a @ (2 * b.T)
-    power -= (a * a).sum(1)[:, None]
-    power -= (b * b).sum(1)
-    values: Reals = np.exp(np.maximum(power, -60, out=power), out=power)  # subnormals are slow
-    return values
+def fit_classifier(borders: Floats, others: Floats, vectors: int, dimensions: int) -> Fitted:
+    """Describe a border, and reduce the description to `vectors` vectors, or to more if it needs them.
 
-
-def _reduce(described: SVDD, count: int) -> tuple[Doubles, Doubles]:
-    """A reduced set: a few vectors whose weighted sum in feature space is nearest to the centre."""
-    support, alpha = described.support_vectors_, described.alpha_
-    count = min(count, len(np.unique(support, axis=0)))
-    centres = KMeans(count, n_init=1, random_state=0).fit(support, sample_weight=alpha).cluster_centers_
-    gram = _kernel(centres, centres) + 1e-2 * np.eye(count)
-    return centres, np.linalg.solve(gram, _kernel(centres, support) @ alpha)
-
-
-def _tighten(rows: Floats, borders: int, *start: Doubles) -> list[Doubles]:
-    """Tax and Duin's description with negative examples, solved for the reduced set.
-
-    The first `borders` rows pay for lying outside the sphere and the rest for lying inside, by a
-    smooth hinge. The feature scaling, the vectors and their weights all move.
+    `borders` and `others` are rows of features, in random order. They are scaled to `dimensions` columns.
     """
-    sign = np.where(np.arange(len(rows)) < borders, 1, -1).astype(np.float32)
-    share = np.where(sign > 0, 0.5 / borders, 0.5 / (len(rows) - borders)).astype(np.float32)
-    units = 0.05, 0.3, 10.0  # like steps in each have like effects
-    cuts = np.cumsum([part.size for part in start])[:-1]
-
-    def unpack(flat: Doubles) -> list[Doubles]:
-        parts = zip(np.split(flat, cuts), start, units, strict=True)
-        return [unit * part.reshape(like.shape) for part, like, unit in parts]
-
-    def loss(flat: Doubles) -> tuple[float, Doubles]:
-        scaling, centres, weights = (part.astype(np.float32) for part in unpack(flat))
-        points = rows @ scaling.T
-        kernel = _kernel(points, centres)
-        sums = kernel @ weights
-        margin = sign * (sums + FAR_DEPTH)
-        pull = -sign * share * expit(-margin)
-        by_weights = pull @ kernel
-        by_points = 2 * pull[:, None] * (kernel @ (weights[:, None] * centres) - sums[:, None] * points)
-        by_centres = (
-            2 * weights[:, None] * (kernel.T @ (pull[:, None] * points) - by_weights[:, None] * centres)
-        )
-        slopes = by_points.T @ rows, by_centres, by_weights + 2 * RIDGE * weights
-        value = (share * np.logaddexp(0, -margin)).sum(dtype=np.float64) + RIDGE * (weights @ weights)
-        return value, np.concatenate(
-            [u * s.ravel() for u, s in zip(units, slopes, strict=True)], dtype=np.float64
-        )
-
-    first = np.concatenate([part.ravel() / unit for part, unit in zip(start, units, strict=True)])
-    return unpack(
-        minimize(loss, first, jac=True, method="L-BFGS-B", options={"maxfun": STEPS, "maxcor": 30}).x
+    held_on, borders = np.split(signed_roots(borders), [int(HELD_OUT * len(borders))])
+    held_off, others = np.split(signed_roots(others), [int(HELD_OUT * len(others))])
+    scaling = learn_scaling(borders, others, dimensions)
+    on, off = borders @ scaling.T, others @ scaling.T
+    examples, negatives = clear_examples(on, off)
+    description = SVDD(NU, gamma=1, negative_weight=NEGATIVE_WEIGHT).fit(
+        examples, negatives=negatives if len(negatives) else None
     )
+    depth = max(float(np.quantile(description.decision_function(on), FULL_VOTE_QUANTILE)), 1e-3)
+
+    rows = np.concatenate([on[:REDUCTION_ROWS], off[:REDUCTION_ROWS]])
+    held_out = np.concatenate([held_on, held_off]) @ scaling.T if len(held_on) else rows
+    inside, offset = description.decision_function(held_out) > 0, description.intercept_
+    while True:  # it ends at the latest when every support vector is kept
+        centres, multipliers = reduced_set(description, rows, vectors, depth)
+        agreement = float(((svdd_decision(held_out, centres, multipliers, 1, offset) > 0) == inside).mean())
+        if agreement >= LEAST_AGREEMENT:
+            classifier = BorderClassifier(scaling, centres, multipliers, np.array(offset), np.array(depth))
+            return Fitted(classifier, description, agreement)
+        vectors *= 2
+
+
+def clear_examples(on: Doubles, off: Doubles) -> tuple[Doubles, Doubles]:
+    """The border pixels and the others whose nearest neighbours bear their labels out (Wilson's editing).
+
+    Some pixels on a true border show no edge, and some elsewhere look just like one. The SVDD problem has
+    no margin, so with those left in, depth in the sphere says little of how plain a border is.
+    """
+    count = min(len(on), len(off), 2 * SOLVER_ROWS)
+    near = KNeighborsClassifier(min(NEIGHBOURS, count), algorithm="brute")
+    near.fit(np.concatenate([on[:count], off[:count]]), np.arange(2 * count) < count)
+    on, off = on[:SOLVER_ROWS], off[:SOLVER_ROWS]
+    on_share, off_share = (near.predict_proba(rows)[:, 1] for rows in (on, off))
+    return on[on_share >= min(LEAST_BORDER_SHARE, np.median(on_share))], off[off_share < MOST_BORDER_SHARE]
+
+
+def reduced_set(described: SVDD, rows: Doubles, count: int, depth: float) -> tuple[Doubles, Doubles]:
+    """`count` vectors and their multipliers, whose decision function follows the description's on `rows`.
+
+    The rows have no labels here. Both functions pass through tanh(value / depth), so that errors
+    count most near the sphere's surface. The steps are Levenberg and Marquardt's.
+    """
+    support = described.support_vectors_
+    if len(support) <= count:
+        return support, described.alpha_
+    exact = described.decision_function(rows) / depth
+    wanted, offset = np.tanh(exact), described.intercept_ / depth
+    count = min(count, len(np.unique(support, axis=0)))
+    centres = KMeans(count, n_init=1, random_state=0).fit(support).cluster_centers_
+    kernel = rbf_kernel(rows, centres, gamma=1)
+    weights = np.linalg.solve(kernel.T @ kernel + 1e-4 * np.eye(count), kernel.T @ (exact - offset))
+
+    def misfit(centres: Doubles, weights: Doubles) -> tuple[Doubles, Doubles]:
+        kernel = rbf_kernel(rows, centres, gamma=1)
+        return kernel, wanted - np.tanh(offset + kernel @ weights)
+
+    kernel, errors = misfit(centres, weights)
+    damping = 1e-3
+    for _ in range(REDUCTION_STEPS):
+        by_weights = kernel * (1 - (wanted - errors) ** 2)[:, None]
+        by_centres = (2 * by_weights * weights)[..., None] * (rows[:, None] - centres)
+        slopes = np.c_[by_weights, by_centres.reshape(len(rows), -1)]
+        normal, pull = slopes.T @ slopes, slopes.T @ errors
+        while damping < 1e6:
+            step = np.linalg.solve(normal + damping * np.diag(normal.diagonal() + 1e-3), pull)
+            moved = centres + step[count:].reshape(count, -1), weights + step[:count]
+            new_kernel, new_errors = misfit(*moved)
+            if new_errors @ new_errors < errors @ errors:
+                (centres, weights), kernel, errors = moved, new_kernel, new_errors
+                damping /= 5
+                break
+            damping *= 4
+    return centres, weights * depth / 2
