@@ -17,6 +17,7 @@ from irisfast.shapes import Ellipse
 SIDE_MARGIN, VERTICAL_MARGIN = 0.6, 0.2  # in iris radii
 HALF_SHARP_POWER = 1.0  # scores 50; a typical iris blurred by 1.5 pixels has this much detail left
 PUPIL_OFFSET, HALF_WEBER = 20, 0.75  # greys added to a black pupil; the Weber contrast that scores 50
+WHITE, FAINT_PUPIL = 250, 20  # a grey, and an iris_pupil_contrast
 REFRACTION = 1.4  # seen through the cornea, a turned pupil is flattened up to this many times less
 
 # The logarithm of the evidence that a capture gives against good ones of its eye is the sum of
@@ -137,6 +138,9 @@ def quality(image: ImageLike, seg: Segmentation, limits: LimitsLike = None) -> Q
     least_blur, most_blur, unevenness = pupil_edge(
         grey, labels, pupil, iris, pupil_grey > iris_grey, top, left
     )
+    pupil_contrast = _iris_pupil_contrast(pupil_grey, iris_grey)
+    if sclera_grey >= WHITE and abs(pupil_contrast or 0) < FAINT_PUPIL:
+        burnt = 1.0  # an even disc on white is the pupil, and the iris around it has gone
     ring_area = math.pi * (radius**2 - pupil.radius**2)
     coded = usable_share(encode_iris(grey, labels, pupil, iris, top, left))
     sharpness = _taken(100 * power / (power + HALF_SHARP_POWER))
@@ -144,7 +148,7 @@ def quality(image: ImageLike, seg: Segmentation, limits: LimitsLike = None) -> Q
     measures = Quality(
         usable_iris_area=_percent(usable_pixels / ring_area) if ring_area > 0 else 0.0,
         iris_sclera_contrast=_iris_sclera_contrast(pupil_grey, iris_grey, sclera_grey),
-        iris_pupil_contrast=_iris_pupil_contrast(pupil_grey, iris_grey),
+        iris_pupil_contrast=pupil_contrast,
         grey_scale_use=entropy,
         iris_radius=radius,
         dilation=100 * pupil.radius / radius,

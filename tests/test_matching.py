@@ -117,9 +117,10 @@ def test_a_striped_capture_still_matches():
 
 
 def rough_evidence(probe, entry):
-    a, b = unpacked(probe), unpacked(entry)
-    rows, columns = np.mgrid[:32, :256]
-    b = b * abs(b).reshape(8, 4, 256).min(1).repeat(4, 0) * (columns % 4 == rows // 4 % 2 * 2) * (rows < 20)
+    rings = np.array([0, 1, 2, 4, 6, 8, 10, 12, 13, 15])
+    a, b = (unpacked(code).reshape(16, 2, 256)[rings].reshape(20, 256) for code in (probe, entry))
+    rows, columns = np.mgrid[:20, :256]
+    b = b * abs(b).reshape(5, 4, 256).min(1).repeat(4, 0) * (columns % 4 == rows // 4 % 2 * 2)
     lead = max((np.roll(a, shift, 1) * b).sum() for shift in range(-22, 22))
     spreads = [int(8 * math.sqrt(redundancy(code))) / 8 for code in (probe, entry)]
     return lead / math.sqrt((np.count_nonzero(a * b) + 16) * math.prod(spreads))

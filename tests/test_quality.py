@@ -131,6 +131,12 @@ def test_what_spoils_a_match_fails_by_default_and_lowers_the_score(good, spoil, 
     assert 0 <= found.score < quality(good.image, good.truth).score - 30
 
 
+def test_a_pupil_that_was_taken_for_the_iris_of_a_burnt_out_eye_fails(good):
+    speckle = np.random.default_rng(0).integers(30, 50, good.image.shape, np.uint8)
+    disc = np.where(level(good.truth.iris, good.image.shape) < 1, speckle, np.uint8(255))
+    assert "burnt_area" in quality(disc, good.truth).failures
+
+
 def test_a_hidden_or_tiny_iris_fails_by_default():
     assert "usable_iris_area" in measure(upper_lid=-0.5).failures
     assert "iris_radius" in measure(iris_radius=18).failures

@@ -5,7 +5,7 @@
 
 namespace irisfast::codes {
 
-// A cell is four rows of one column. The first pass reads every fourth column of the inner rows.
+// A band is two rings, and a cell is its four bits in one column. The first pass reads every fourth column.
 inline constexpr int kCellRows = 4, kBands = 5, kColumnsApart = 4, kCellsPerBand = kColumns / kColumnsApart;
 // The cells of a band that one column of a probe meets, over all shifts.
 inline constexpr int kCellsMet = 2 * kMostShift / kColumnsApart + 1;

@@ -21,7 +21,12 @@ constexpr int kDoubtBits = 16;
 // Neighbouring bands read different columns, which have less in common.
 constexpr int column_of(int band, int cell) { return cell * kColumnsApart + band % 2 * kColumnsApart / 2; }
 
-constexpr uint8_t band_of(uint32_t column, int band) { return column >> band * kCellRows & (kValues - 1); }
+// Most rings say much the same as their neighbours, so the bands skip some and still span the iris.
+constexpr int kRingsOf[kBands][2] = {{0, 1}, {2, 4}, {6, 8}, {10, 12}, {13, 15}};
+
+constexpr uint8_t band_of(uint32_t column, int band) {
+  return (column >> 2 * kRingsOf[band][0] & 3) | (column >> 2 * kRingsOf[band][1] & 3) << 2;
+}
 
 uint8_t spread_of(const Code& code) {
   const double spread = kSpreadUnit * __builtin_sqrt(1.0 * code.redundancy / kRedundancyUnit);
@@ -159,14 +164,20 @@ void sketch<kIsa>(const Code* codes, int begin, int end, SketchBlock* blocks) {
     SketchBlock& block = blocks[place / kEntries];
     const int lane = place % kEntries;
     block.spread[lane] = spread_of(code);
-    for (int odd = 0; odd < 2; ++odd) {
-      for (int cell = 0; cell < kCellsPerBand + kCellsMet - 1; ++cell) {
-        // Every other band lies in this column, so each byte of a word makes one cell.
-        const uint32_t bits = code.bits_of(column_of(odd, cell)) >> odd * kCellRows;
-        const uint32_t hidden = ~code.mask_of(column_of(odd, cell)) >> odd * kCellRows;
-        const uint32_t cells = (bits & 0x0f0f0f0f) | ((hidden | hidden >> 2) & 0x01010101) * kHidden;
-        for (int band = odd; band < kBands; band += 2) {
-          block.cells[band][cell][lane] = static_cast<uint8_t>(cells >> band / 2 * 8);
+#pragma GCC unroll 8
+    for (int band = 0; band < kBands; ++band) {
+      // A vector of sectors at a time, as the code lies.
+      for (int first = 0; first < kSectorWidth / kColumnsApart; ++first) {
+        const int j = column_of(band, first);
+        uint8_t cells[kSectors];
+        for (int k = 0; k < kSectors; ++k) {
+          const bool shown =
+              band_of((code.masks[j / 2][k] >> j % 2) & kEvenBits, band) == (kEvenBits & (kValues - 1));
+          cells[k] = band_of(code.bits[j][k], band) | (shown ? 0 : kHidden);
+        }
+        for (int cell = first, k = 0; cell < kCellsPerBand + kCellsMet - 1;
+             cell += kSectorWidth / kColumnsApart, ++k) {
+          block.cells[band][cell][lane] = cells[k % kSectors];
         }
       }
     }

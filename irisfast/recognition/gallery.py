@@ -22,7 +22,7 @@ from irisfast.recognition.searching import LOOSEST_SCREENED_RATE, SCREEN, Duplic
 from irisfast.recognition.store import Store
 
 _FEWEST_SCREENED = 5000  # fewer entries take only milliseconds to compare in full
-_LOOSE_SCREEN = 2.1  # passes about one stranger in fifty
+_LOOSE_SCREEN = 1.85  # passes a few strangers in a hundred
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,8 @@ from irisfast.arrays import Doubles, Ints
 from irisfast.recognition.matching import Match, evidence_needed, judged
 from irisfast.recognition.store import Extent, GalleryError, Store
 
-SCREEN = 2.6
-"""The rough evidence that passes the first pass. About one stranger in a thousand reaches it."""
+SCREEN = 2.2
+"""The rough evidence that passes the first pass. About one stranger in 300 reaches it."""
 LOOSEST_SCREENED_RATE = 1e-9
 """At a looser rate for a pair, the first pass could lose matches, so every entry is compared."""
 
