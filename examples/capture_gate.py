@@ -1,4 +1,4 @@
-"""Decides which captures are fit to enrol, and unwraps those for a matcher.
+"""Decides which captures are fit to enrol, and encodes those.
 
 python examples/capture_gate.py examples/eyes/*.png
 """
@@ -7,16 +7,20 @@ import sys
 
 import irisfast
 
+# What would spoil a match, and a rule of this site's own: look at the camera.
+LIMITS = "default,off_angle=:30"
+
 
 def verdict(path: str) -> str:
     try:
         seg = irisfast.segment(path)
     except irisfast.IrisNotFoundError as error:
         return f"capture again ({error})"
-    if failures := irisfast.quality(path, seg, "default,off_angle=:30").failures:
-        return f"capture again ({', '.join(failures)})"
-    sheet, valid = irisfast.normalize(path, seg)
-    return f"accepted, with {valid.mean():.0%} of its {sheet.shape[1]}x{sheet.shape[0]} sheet usable"
+    measures = irisfast.quality(path, seg, LIMITS)
+    if measures.failures:
+        return f"capture again ({', '.join(measures.failures)})"
+    template = bytes(irisfast.encode(path, seg))
+    return f"accepted with a score of {measures.score:.0f}, as a template of {len(template):,} bytes"
 
 
 if __name__ == "__main__":

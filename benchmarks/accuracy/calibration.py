@@ -6,7 +6,7 @@
 Run it after a change to the segmenter, and copy the constants to where it says.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +20,10 @@ from irisfast.datasets import read_samples
 from irisfast.image import as_grey
 from irisfast.measures import score_terms
 from irisfast.recognition.matching import CALIBRATED_RATES, ONE_IN_A_MILLION, evidence_needed
-from irisfast.recognition.searching import LOOSEST_SCREENED_RATE, SCREEN
+from irisfast.recognition.searching import screen_for
 
 MOST_IMAGES, MOST_COPIES = 800, 400  # of each set
+SEARCH_SIZES = (1000, 100_000)  # the smallest gallery with a first pass, and one where that is strictest
 
 
 def blurred(grey, sigma):
@@ -136,7 +137,7 @@ def fit(sets):
 
 
 def measure(sets):
-    rows, accepted, lost = defaultdict(list), 0, 0
+    rows, accepted, lost = defaultdict(list), Counter(), Counter()
     for samples in sets.values():
         found = captures(samples, lambda _: FIXED_FAULTS.items())
         for name, probes in found.items():
@@ -144,12 +145,14 @@ def measure(sets):
             same = evidence >= evidence_needed(ONE_IN_A_MILLION)
             claimed = np.mean(evidence[others] >= evidence_needed(1e-3))
             rows[name].append(f"{100 * np.mean(~same[mates]):.1f}, {same[others].sum()}, {100 * claimed:.2f}")
-            strong = mates & (evidence >= evidence_needed(LOOSEST_SCREENED_RATE))
-            accepted += strong.sum()
-            lost += (against(probes, found["As they are"], SCREEN)[0][strong] == 0).sum()
+            for size in SEARCH_SIZES:
+                strong = mates & (evidence >= evidence_needed(rate := 0.999 * ONE_IN_A_MILLION / size))
+                accepted[size] += strong.sum()
+                lost[size] += (against(probes, found["As they are"], screen_for(rate))[0][strong] == 0).sum()
     print("% of mates missed, false matches, and % of strangers that reach a claimed 0.1 %:")
     print(as_markdown([["Probes", *sets], *([name, *cells] for name, cells in rows.items())]))
-    print(f"The first pass of a search lost {lost} of {accepted:,} matches.")
+    for size in SEARCH_SIZES:
+        print(f"As in a search of {size:,}, the first pass lost {lost[size]} of {accepted[size]:,} matches.")
 
 
 def main():

@@ -18,7 +18,7 @@ from irisfast.recognition.matching import (
     check_rate,
     judged,
 )
-from irisfast.recognition.searching import LOOSEST_SCREENED_RATE, SCREEN, DuplicateSearch, Index
+from irisfast.recognition.searching import DuplicateSearch, Index, screen_for
 from irisfast.recognition.store import Store
 
 _FEWEST_SCREENED = 5000  # fewer entries take only milliseconds to compare in full
@@ -128,9 +128,9 @@ class Gallery:
             self._index.catch_up(self._store)
             size = self._index.extent.added - self._index.extent.removed
             pair_rate = false_match_rate / max(size, 1)
-            screened = size >= _FEWEST_SCREENED and pair_rate <= LOOSEST_SCREENED_RATE
+            strictest = screen_for(pair_rate) if size >= _FEWEST_SCREENED else 0
             # The first pass is loosened until it leaves enough names.
-            for screen in (SCREEN, _LOOSE_SCREEN, 0) if screened else (0,):
+            for screen in (strictest, _LOOSE_SCREEN, 0) if strictest else (0,):
                 if len(found := self._closest(code, top, pair_rate, screen)) == top:
                     break
             return found

@@ -14,14 +14,20 @@ from irisfast.arrays import Doubles, Ints
 from irisfast.recognition.matching import Match, evidence_needed, judged
 from irisfast.recognition.store import Extent, GalleryError, Store
 
-SCREEN = 2.2
-"""The rough evidence that passes the first pass. About one stranger in 300 reaches it."""
-LOOSEST_SCREENED_RATE = 1e-9
-"""At a looser rate for a pair, the first pass could lose matches, so every entry is compared."""
+# The first pass asks for this share of the evidence that a match needs, and about one stranger in 300 to
+# 3,000 has that much. At a looser rate it would lose matches.
+_SCREEN_SHARE, _STRICTEST_SCREEN, _LOOSEST_SCREENED_RATE = 0.265, 2.5, 1e-9
 
 _SHELF_ENTRIES = 1 << 15
 _WORTH_A_THREAD = {True: 8192, False: 512}  # entries, with and without the first pass
 _TILE_PROBES, _TILE_ENTRIES = 1024, 8192
+
+
+def screen_for(pair_rate: float) -> float:
+    """The rough evidence that an entry needs to be compared in full. Zero if there is no first pass."""
+    if pair_rate > _LOOSEST_SCREENED_RATE:
+        return 0
+    return min(_SCREEN_SHARE * evidence_needed(pair_rate), _STRICTEST_SCREEN)
 
 
 class Index:
@@ -138,7 +144,7 @@ class DuplicateSearch:
         probes, entries = Shelf(len(tile.earlier)), Shelf(len(tile.later))
         store.load(probes, tile.earlier)
         store.load(entries, tile.later)
-        screen, least = SCREEN * (self.pair_rate <= LOOSEST_SCREENED_RATE), evidence_needed(self.pair_rate)
+        screen, least = screen_for(self.pair_rate), evidence_needed(self.pair_rate)
         pairs = []
         for number, place in enumerate(tile.earlier):
             first = max(0, place + 1 - tile.later.start)
