@@ -41,6 +41,10 @@ def noisy(grey, sigma, rng):
     return (grey + sigma * rng.standard_normal(grey.shape, np.float32)).clip(0, 255).astype(np.uint8)
 
 
+def overlaid(grey, pattern):
+    return (grey + pattern(*np.indices(grey.shape, np.float32))).clip(0, 255).astype(np.uint8)
+
+
 def scaled(grey, scale):
     size = [round(scale * side) for side in grey.shape[::-1]]
     return np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.BOX))
@@ -63,6 +67,12 @@ FIXED_FAULTS = {
     "Noise of 8 greys": lambda grey, radius, rng: noisy(grey, 8, rng),
     "Half size": lambda grey, radius, rng: scaled(grey, 0.5),
     "Rolled by 20 degrees": lambda grey, radius, rng: rolled(grey, rng.choice([-20, 20])),
+}
+# These are put on both pictures of a pair.
+SHARED_FAULTS = {
+    "Both striped": lambda grey, radius, rng: overlaid(grey, lambda y, x: 20 * (y // 4 % 2)),
+    "Both smeared by 0.3 R": lambda grey, radius, rng: smeared(grey, 0.3 * radius, 1),
+    "Both with moire": lambda grey, radius, rng: overlaid(grey, lambda y, x: 5 * np.sin(0.4 * (x + y))),
 }
 
 
@@ -139,17 +149,20 @@ def fit(sets):
 def measure(sets):
     rows, accepted, lost = defaultdict(list), Counter(), Counter()
     for samples in sets.values():
-        found = captures(samples, lambda _: FIXED_FAULTS.items())
+        found = captures(samples, lambda _: (FIXED_FAULTS | SHARED_FAULTS).items())
         for name, probes in found.items():
-            evidence, mates, others = against(probes, found["As they are"])
+            gallery = probes if name in SHARED_FAULTS else found["As they are"]
+            evidence, mates, others = against(probes, gallery)
             same = evidence >= evidence_needed(ONE_IN_A_MILLION)
             claimed = np.mean(evidence[others] >= evidence_needed(1e-3))
-            rows[name].append(f"{100 * np.mean(~same[mates]):.1f}, {same[others].sum()}, {100 * claimed:.2f}")
+            rows[name].append(
+                f"{100 * np.mean(~same[mates]):.1f}, {1e6 * same[others].mean():.0f}, {100 * claimed:.2f}"
+            )
             for size in SEARCH_SIZES:
                 strong = mates & (evidence >= evidence_needed(rate := 0.999 * ONE_IN_A_MILLION / size))
                 accepted[size] += strong.sum()
-                lost[size] += (against(probes, found["As they are"], screen_for(rate))[0][strong] == 0).sum()
-    print("% of mates missed, false matches, and % of strangers that reach a claimed 0.1 %:")
+                lost[size] += (against(probes, gallery, screen_for(rate))[0][strong] == 0).sum()
+    print("% of mates missed, false matches in a million, and % of strangers that reach a claimed 0.1 %:")
     print(as_markdown([["Probes", *sets], *([name, *cells] for name, cells in rows.items())]))
     for size in SEARCH_SIZES:
         print(f"As in a search of {size:,}, the first pass lost {lost[size]} of {accepted[size]:,} matches.")

@@ -13,7 +13,7 @@ from benchmarks.timings.inputs import eyes
 from benchmarks.timings.timing import time_call
 from irisfast._core import simd
 
-GALLERY_SIZE, FAISS_BYTES, FAISS_ROTATIONS = 100_000, 512, 17
+GALLERY_SIZE, FAISS_BYTES, FAISS_ROTATIONS = 200_000, 512, 17
 ROWS, COLUMNS = 64, 512
 DIRECTIONS = np.linspace(0, 2 * np.pi, COLUMNS, endpoint=False)
 OUTWARDS = np.float32((np.arange(ROWS) + 0.5) / ROWS)[:, None]

@@ -30,8 +30,8 @@ void copy_row(Image image, Region region, int y, int left, int count, uint16_t* 
   for (int x = max(left, region.left); x < end; x += kWide) {
     const u16v labels = load_first<u16v>(&region.labels(y - region.top, x - region.left), end - x);
     const u16v pixels = load<u16v>(patch + x - left), greys = pixels & kGreyMask;
-    store(patch + x - left,
-          (labels == uint16_t{kIris}) & (greys < uint16_t{kBurnt << kGreyBits}) ? greys : pixels);
+    const i16v clear = (labels == uint16_t{kIris}) & (greys < uint16_t{kBurnt << kGreyBits});
+    store(patch + x - left, clear ? greys : pixels);
   }
 }
 

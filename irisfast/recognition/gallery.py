@@ -176,8 +176,9 @@ class Gallery:
     def _closest(self, code: bytes, top: int, pair_rate: float, screen: float) -> list[Candidate]:
         found: dict[str, Candidate] = {}
         for place, evidence, shift in self._index.ranked(code, self._threads, screen):
-            if (name := self._store.name_at(place)) and name not in found:
-                found[name] = Candidate(*judged(evidence, shift, pair_rate), name)
+            distance, rotation, rate, same = judged(evidence, shift, pair_rate)
+            if (name := self._store.name_at(place, matched=same)) and name not in found:
+                found[name] = Candidate(distance, rotation, rate, same, name)
                 if len(found) == top:
                     break
         return list(found.values())

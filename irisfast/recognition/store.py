@@ -135,20 +135,19 @@ class Store:
         if len(shelf) != wanted:
             raise GalleryError(f"{self.name}: the gallery is damaged: templates are missing or cut off")
 
-    def name_at(self, place: int) -> str | None:
-        """The name of an entry, having checked that its template is sound. None if it was removed."""
-        query = (
-            f"SELECT name, template FROM entries JOIN templates USING (id) WHERE id = ? AND {_NOT_REMOVED}"
-        )
+    def name_at(self, place: int, *, matched: bool = True) -> str | None:
+        """The name of an entry, or None if it was removed. A template that `matched` must be sound."""
         with self.transaction():
-            row: tuple[str, bytes] | None = self._db.execute(query, [place]).fetchone()
-        if row is None:
-            return None
-        try:
-            Template(row[1])
-        except TemplateError as error:
-            raise GalleryError(f"{self.name}: remove {row[0]!r} and add it again: {error}") from error
-        return row[0]
+            query = f"SELECT name FROM entries WHERE id = ? AND {_NOT_REMOVED}"
+            name: str | None = (self._db.execute(query, [place]).fetchone() or [None])[0]
+            if name and matched:
+                try:
+                    Template(
+                        *self._db.execute("SELECT template FROM templates WHERE id = ?", [place]).fetchone()
+                    )
+                except TemplateError as error:
+                    raise GalleryError(f"{self.name}: remove {name!r} and add it again: {error}") from error
+        return name
 
     def names(self) -> list[str]:
         """Of each entry, in the order of adding."""
