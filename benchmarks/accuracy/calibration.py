@@ -160,12 +160,11 @@ def measure(sets):
             )
             for size in SEARCH_SIZES:
                 strong = mates & (evidence >= evidence_needed(rate := 0.999 * ONE_IN_A_MILLION / size))
-                accepted[size] += strong.sum()
-                lost[size] += (against(probes, gallery, screen_for(rate))[0][strong] == 0).sum()
+                accepted[name] += strong.sum()
+                lost[name] += (against(probes, gallery, screen_for(rate))[0][strong] == 0).sum()
     print("% of mates missed, false matches in a million, and % of strangers that reach a claimed 0.1 %:")
-    print(as_markdown([["Probes", *sets], *([name, *cells] for name, cells in rows.items())]))
-    for size in SEARCH_SIZES:
-        print(f"As in a search of {size:,}, the first pass lost {lost[size]} of {accepted[size]:,} matches.")
+    table = ([name, *cells, f"{lost[name]} of {accepted[name]:,}"] for name, cells in rows.items())
+    print(as_markdown([["Probes", *sets, "Lost by a search's first pass"], *table]))
 
 
 def main():

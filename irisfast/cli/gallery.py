@@ -122,7 +122,7 @@ def search(
     job = Encoding(resolve(None, model)[1] if model else None)
     images, errors = each_once(Search(read_inputs(inputs))), 0
     with (
-        Gallery(path, create=False, threads=workers or usable_cores()) as people,
+        Gallery(path, create=False, threads=workers) as people,
         _spread(job, images, workers) as chunks,
     ):
         write_row("image", "status", "reason", "rank", "name", *MATCH_COLUMNS)

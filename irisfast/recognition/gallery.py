@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Self
 
+from irisfast.cores import usable_cores
 from irisfast.errors import ArgumentError
 from irisfast.recognition.matching import (
     ONE_IN_A_MILLION,
@@ -55,7 +56,7 @@ class Gallery:
     def __init__(
         self, path: str | os.PathLike[str], *, create: bool = True, threads: int | None = None
     ) -> None:
-        self._threads = (os.cpu_count() or 1) if threads is None else _checked_count(threads, "threads")
+        self._threads = usable_cores() if threads is None else _checked_count(threads, "threads")
         self._store, self._index, self._lock = Store(path, create=create), Index(), threading.Lock()
 
     def add(self, name: str, template: TemplateLike) -> None:
