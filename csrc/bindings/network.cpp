@@ -123,21 +123,20 @@ void bind_network(py::module_ module) {
 
   module.def(
       "paint_maps",
-      [](py::object value, Window window, Ellipse pupil, Ellipse iris, py::object image) {
+      [](py::object value, Window window, Ellipse pupil, Ellipse iris, py::object image) -> py::object {
         const Maps maps(value, EyeMaps::kPlanes);
         const Input<uint8_t> in(image, "image");
         const Box box = painted_box(maps.eye(), window, iris, in.shape(0), in.shape(1));
-        if (box.height == 0 || box.width == 0)
-          return py::make_tuple(py::array_t<uint8_t>(std::vector<int>{0, 0}), box.top, box.left);
+        if (box.height == 0 || box.width == 0) return py::none();
         const Output<uint8_t> labels(box.height, box.width);
-        without_gil([&] {
-          IRISFAST_DISPATCH(paint_maps)(maps.eye(), window, pupil, iris, in.view(), box, labels.view);
+        const bool has_iris = without_gil([&] {
+          return IRISFAST_DISPATCH(paint_maps)(maps.eye(), window, pupil, iris, in.view(), box, labels.view);
         });
-        return py::make_tuple(py::array_t<uint8_t>(labels.array), box.top, box.left);
+        if (!has_iris) return py::none();
+        return py::make_tuple(labels.array, box.top, box.left);
       },
       "maps"_a, "window"_a, "pupil"_a, "iris"_a, "image"_a,
-      "The labels of a box round the iris, from the segmenter's maps, and the box's top and left in the "
-      "image.");
+      "The labels of a box round the iris, and its top and left in the image. None if no iris is usable.");
 
   module.def(
       "weigh_maps",

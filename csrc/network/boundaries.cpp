@@ -15,28 +15,22 @@ namespace {
 std::vector<Sample> trace_outline(View<const float> map, int rays) {
   // A pupil too faint to reach even odds still has a likeliest outline.
   constexpr float kLeastDepth = 1.5;
-  float peak = map(0, 0);
-  for (int y = 0; y < map.height; ++y)
-    peak = std::max(peak, *std::max_element(map.row(y), map.row(y) + map.width));
-  const double level = std::min(0.0, double{peak} - kLeastDepth), core = (level + peak) / 2;
-  Point middle{0, 0};
-  int inside = 0;
-  for (int y = 0; y < map.height; ++y) {
-    int across = 0, count = 0;
-    for (int x = 0; x < map.width; ++x) {
-      const int is_core = map(y, x) >= static_cast<float>(core);
-      across += is_core * x, count += is_core;
-    }
-    middle.x += across, middle.y += static_cast<double>(count) * y, inside += count;
-  }
-  middle = {middle.x / inside, middle.y / inside};
+  constexpr int kStride = 5;  // cells, deep within the blob
+  const auto [middle, level] = IRISFAST_DISPATCH(find_summit)(map, kLeastDepth);
+  const auto is_on_map = [&](double x, double y) {
+    return x >= 0 && y >= 0 && x < map.width - 1 && y < map.height - 1;
+  };
 
   std::vector<Sample> samples;
+  samples.reserve(rays);
   for (int ray = 0; ray < rays; ++ray) {
     const double dx = std::cos(2 * kPi * ray / rays), dy = std::sin(2 * kPi * ray / rays);
-    double before = 0;
-    for (double x = middle.x, y = middle.y; x >= 0 && y >= 0 && x < map.width - 1 && y < map.height - 1;
-         x += dx, y += dy) {
+    double x = middle.x, y = middle.y, before = 0;
+    while (is_on_map(x + kStride * dx, y + kStride * dy) &&
+           bilinear(map, x + kStride * dx, y + kStride * dy) > level) {
+      x += kStride * dx, y += kStride * dy;
+    }
+    for (; is_on_map(x, y); x += dx, y += dy) {
       const double now = bilinear(map, x, y) - level;
       if (before > 0 && now <= 0) {
         const double back = now / (now - before);
@@ -50,13 +44,13 @@ std::vector<Sample> trace_outline(View<const float> map, int rays) {
 }
 
 // Where the columns within `reach` of x leave the opening, upwards or downwards.
-std::vector<Sample> trace_lid(View<const float> opening, double x, double reach, bool upper) {
+std::vector<Sample> trace_lid(View<const float> opening, const std::vector<int>& peak_rows, double x,
+                              double reach, bool upper) {
   std::vector<Sample> samples;
   const int direction = upper ? -1 : 1, last = upper ? 0 : opening.height - 1;
   for (int column = 0; column < opening.width; column += 2) {
     if (std::abs(column - x) > reach) continue;
-    int y = 0;
-    for (int row = 1; row < opening.height; ++row) y = opening(row, column) > opening(y, column) ? row : y;
+    int y = peak_rows[column];
     if (opening(y, column) <= 0) continue;
     while (y != last && opening(y + direction, column) > 0) y += direction;
     // A lid beyond the map is put on its edge, and hardly counts.
@@ -136,8 +130,10 @@ std::optional<std::tuple<Ellipse, Ellipse, Eyelids>> fit_outlines(EyeMaps maps, 
                       std::max(pupil->rx, pupil->ry) < radius &&
                       std::hypot(pupil->x - iris->x, pupil->y - iris->y) < radius;
   if (!is_eye) return std::nullopt;
+  std::vector<int> peak_rows(maps.width);
+  IRISFAST_DISPATCH(find_column_peaks)(plane(EyeMaps::kOpening), peak_rows.data());
   const auto lid = [&](bool upper) {
-    const auto points = trace_lid(plane(EyeMaps::kOpening), iris->x, kLidReach * radius, upper);
+    const auto points = trace_lid(plane(EyeMaps::kOpening), peak_rows, iris->x, kLidReach * radius, upper);
     const Lid clear_of_iris{iris->x, upper ? iris->y - radius : iris->y + radius, 0, 0};
     return fit_lid(points, kLidTolerance, upper).value_or(clear_of_iris);
   };

@@ -30,9 +30,22 @@ Box painted_box(EyeMaps maps, const Window& window, const Ellipse& iris, int hei
 
 // The labels of `box`, from the maps enlarged bilinearly. `window` places the cells on the image. The pupil
 // is drawn from its ellipse, and nothing far outside the `iris` ellipse. Burnt-out iris is a reflection.
+// Returns whether any pixel is usable iris.
 template <Isa>
-void paint_maps(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, View<const std::uint8_t> image,
+bool paint_maps(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris, View<const std::uint8_t> image,
                 Box box, View<std::uint8_t> labels);
+
+struct Summit {
+  Point middle;  // of the cells that lie nearer to the peak than to `level`
+  double level;  // of the outline: even odds, or `least_depth` under a peak that is too faint for that
+};
+
+template <Isa>
+Summit find_summit(View<const float> map, float least_depth);
+
+// The row of each column's highest value.
+template <Isa>
+void find_column_peaks(View<const float> map, int* rows);
 
 // Numbers of cells.
 struct MapAreas {

@@ -2,7 +2,7 @@
 
 #include "core/labels.hpp"
 #include "geometry/ellipse_frame.hpp"
-#include "simd/vec.hpp"
+#include "simd/permute.hpp"
 
 namespace irisfast {
 namespace {
@@ -27,11 +27,13 @@ class Enlarged {
         fine_(fine),
         window_(window),
         count_(count),
-        offsets_(count),
-        fractions_(count),
-        joined_(fine * maps.width),
+        offsets_(round_up(count, kLanes<float>)),
+        fractions_(round_up(count, kLanes<float>)),
+        joined_(fine * maps.width + kNearby + 1),
         stretched_(2, count, 0) {
-    for (int i = 0; i < count; ++i) offsets_[i] = split(first + i - window.x, maps.width, fractions_[i]);
+    for (int i = 0; i < round_up(count, kLanes<float>); ++i)
+      offsets_[i] = split(first + i - window.x, maps.width, fractions_[i]);
+    for (int i = 0; i <= kNearby; ++i) joined_[fine * maps.width + i] = 0;
   }
 
   void move_to(int y) {
@@ -41,6 +43,9 @@ class Enlarged {
     }
     upper_ = stretched_.row(top % 2), lower_ = stretched_.row(1 - top % 2);
   }
+
+  // Whether the row is known to hold nothing.
+  bool is_blank() const { return blank_[0] && blank_[1]; }
 
   f32v at(int i) const {
     const f32v upper = load<f32v>(upper_ + i);
@@ -60,25 +65,33 @@ class Enlarged {
     const float* from = maps_.row(plane_ + row % fine_ * fine_, row / fine_);
     float* __restrict to = stretched_.row(row % 2);
     const int count = count_, width = maps_.width;
+    float* __restrict joined = joined_.data();
     if (fine_ == 2) {
       const float* right = from + maps_.height * width;
-      float* __restrict joined = joined_.data();
       int found = 0;
-      for (int x = 0; x < width; ++x) {
-        joined[2 * x] = from[x], joined[2 * x + 1] = right[x];
-        found |= (from[x] > kNever / 2) | (right[x] > kNever / 2);
-      }
+      for (int x = 0; x < width; ++x) found |= (from[x] > kNever / 2) | (right[x] > kNever / 2);
+      blank_[row % 2] = !found;
       if (!found) {  // as in most rows
-        for (int i = 0; i < count; ++i) to[i] = kNever;
+        for (int i = 0; i < count; i += kLanes<float>) store(to + i, splat<f32v>(kNever));
         return;
       }
-      from = joined;
+      for (int x = 0; x < width; ++x) joined[2 * x] = from[x], joined[2 * x + 1] = right[x];
+    } else {
+      for (int x = 0; x < width; ++x) joined[x] = from[x];
     }
     const int* offsets = offsets_.data();
     const float* fractions = fractions_.data();
-    for (int i = 0; i < count; ++i) {
-      const float* pair = from + offsets[i];
-      to[i] = pair[0] + fractions[i] * (pair[1] - pair[0]);
+    for (int i = 0; i < count; i += kLanes<float>) {
+      const i32v ahead = load<i32v>(offsets + i) - offsets[i];
+      f32v left{}, right{};
+      if (offsets[i + kLanes<float> - 1] - offsets[i] < kNearby) {
+        left = look_up_nearby(joined + offsets[i], ahead),
+        right = look_up_nearby(joined + offsets[i] + 1, ahead);
+      } else {  // the iris is much smaller than its maps
+        for (int k = 0; k < kLanes<float>; ++k)
+          left[k] = joined[offsets[i + k]], right[k] = joined[offsets[i + k] + 1];
+      }
+      store(to + i, left + load<f32v>(fractions + i) * (right - left));
     }
   }
 
@@ -90,6 +103,7 @@ class Enlarged {
   Buffer<float> fractions_, joined_;
   Plane<float> stretched_;
   int held_[2] = {-1, -1};
+  bool blank_[2] = {};
   const float *upper_ = nullptr, *lower_ = nullptr;
   float fraction_ = 0;
 };
@@ -97,26 +111,73 @@ class Enlarged {
 }  // namespace
 
 template <>
-void paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris,
+bool paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris,
                       View<const std::uint8_t> image, Box box, View<std::uint8_t> labels) {
   Enlarged visible(maps, EyeMaps::kVisible, 1, window, box.left, box.width);
   Enlarged lashes(maps, EyeMaps::kLashes, 2, window, box.left, box.width);
   Enlarged glints(maps, EyeMaps::kGlints, 2, window, box.left, box.width);
   const EllipseFrame pupil_frame(pupil), near_iris(iris, kLimbusSlack);
+  i32v usable{};
   for (int y = box.top; y < box.top + box.height; ++y) {
     visible.move_to(y), lashes.move_to(y), glints.move_to(y);
+    const bool is_clear = lashes.is_blank() && glints.is_blank();
     const std::uint8_t* const greys = image.row(y) + box.left;
     std::uint8_t* const row = labels.row(y - box.top);
     for (int i = 0; i < box.width; i += kLanes<float>) {
       const f32v x = iota<f32v>() + static_cast<float>(box.left + i);
-      const f32v lash = lashes.at(i), glint = glints.at(i);
-      i32v label = glint > lash ? splat<i32v>(kSpecular) : splat<i32v>(kEyelash);
-      label = max(lash, glint) > 0 ? label : splat<i32v>(kIris);
+      i32v label = splat<i32v>(kIris);
+      if (!is_clear) {
+        const f32v lash = lashes.at(i), glint = glints.at(i);
+        const i32v cover = glint > lash ? splat<i32v>(kSpecular) : splat<i32v>(kEyelash);
+        label = max(lash, glint) > 0 ? cover : label;
+      }
       label = load_first<i32v>(greys + i, box.width - i) >= kBurnt ? splat<i32v>(kSpecular) : label;
       label = depth_in(pupil_frame, x, y) > 0 ? splat<i32v>(kPupil) : label;
       label = min(visible.at(i), depth_in(near_iris, x, y)) > 0 ? label : i32v{};
       store_first(row + i, label, box.width - i);
+      usable |= (iota<i32v>() < box.width - i ? label : i32v{}) == splat<i32v>(kIris);
     }
+  }
+  return any(usable);
+}
+
+template <>
+Summit find_summit<kIsa>(View<const float> map, float least_depth) {
+  const auto each_vector = [&](auto visit) {
+    for (int y = 0; y < map.height; ++y) {
+      for (int x = 0; x < map.width; x += kLanes<float>) {
+        const f32v values = load_first<f32v>(map.row(y) + x, map.width - x);
+        visit(y, x, iota<i32v>() < map.width - x ? values : splat<f32v>(-__builtin_inff()));
+      }
+    }
+  };
+  f32v peaks = splat<f32v>(map(0, 0));
+  each_vector([&](int, int, f32v values) { peaks = max(peaks, values); });
+  float peak = peaks[0];
+  for (int i = 1; i < kLanes<float>; ++i) peak = max(peak, peaks[i]);
+  const float level = min(0.0f, peak - least_depth), core = level / 2 + peak / 2;
+  i32v count{};
+  f32v across{}, down{};  // whole numbers, so the order of adding does not matter
+  each_vector([&](int y, int x, f32v values) {
+    count += values >= core ? splat<i32v>(1) : i32v{};
+    across += values >= core ? iota<f32v>() + static_cast<float>(x) : f32v{};
+    down += values >= core ? splat<f32v>(static_cast<float>(y)) : f32v{};
+  });
+  const double inside = sum(count);
+  return {{sum(across) / inside, sum(down) / inside}, level};
+}
+
+template <>
+void find_column_peaks<kIsa>(View<const float> map, int* rows) {
+  for (int x = 0; x < map.width; x += kLanes<float>) {
+    f32v best = load_first<f32v>(map.row(0) + x, map.width - x);
+    i32v best_row{};
+    for (int y = 1; y < map.height; ++y) {
+      const f32v values = load_first<f32v>(map.row(y) + x, map.width - x);
+      best_row = values > best ? splat<i32v>(y) : best_row;
+      best = max(best, values);
+    }
+    store_first(rows + x, best_row, map.width - x);
   }
 }
 

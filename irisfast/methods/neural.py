@@ -1,14 +1,12 @@
 """The default method: one small network finds the eye, and a second one maps it. See docs/neural.md."""
 
 import math
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
-from irisfast._core.labels import IRIS
 from irisfast._core.network import paint_maps, snap_pupil
 from irisfast.arrays import Bytes
-from irisfast.errors import IrisNotFoundError
+from irisfast.errors import IrisNotFoundError, Reason
 from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.results import Region, Segmentation
@@ -60,7 +58,7 @@ class Neural(Method):
         if not search.eyes:
             search.visit(self.find_all(grey, model, places))
         if not search.eyes:
-            raise copy(search.refusal)  # a copy, so that no cycle keeps the picture alive
+            raise IrisNotFoundError(*search.refusal)
         # Between eyes of one size, the choice must not flip from one frame to the next.
         least = _ABOUT_ONE_SIZE * max(_size(eye.iris) for eye in search.eyes)
         return min((eye for eye in search.eyes if _size(eye.iris) >= least), key=_across), len(search.eyes)
@@ -102,12 +100,11 @@ class Neural(Method):
         pupil = snap_pupil(grey, mapped, iris, eyelids, RAYS) if self.snap_pupil else mapped
         # The image's edge runs through the middle of the pupil's blurred rim, which is no usable iris.
         growth = max(mapped.radius / pupil.radius, 1)
-        hole = replace(pupil, rx=growth * pupil.rx, ry=growth * pupil.ry)
-        labels, top, left = paint_maps(seen.maps, seen.window, hole, iris, grey)
-        if not (labels == IRIS).any():
+        hole = Ellipse(pupil.x, pupil.y, growth * pupil.rx, growth * pupil.ry, pupil.angle)
+        if not (painted := paint_maps(seen.maps, seen.window, hole, iris, grey)):
             raise IrisNotFoundError("the iris is hidden", "hidden")
         return Segmentation(
-            pupil, iris, eyelids, Region(labels, top, left, (len(grey), grey.shape[1])), seen.confidence
+            pupil, iris, eyelids, Region(*painted, (len(grey), grey.shape[1])), seen.confidence
         )
 
 
@@ -117,7 +114,7 @@ class _Search:
     def __init__(self, method: Neural, grey: Bytes, model: Model) -> None:
         self._method, self._grey, self._model = method, grey, model
         self.eyes: list[Segmentation] = []
-        self.refusal = IrisNotFoundError("no eye in the picture")
+        self.refusal: tuple[str, Reason] = "no eye in the picture", "no_eye"
         self._visited: list[Place] = []
         self._refused: list[Ellipse] = []  # eyes, within which nothing smaller is an eye
 
@@ -141,17 +138,16 @@ class _Search:
             try:
                 self.eyes.append(method.finish(self._grey, self._model, seen))
             except IrisNotFoundError as error:
-                self._refuse(place, error)
+                self._refuse(place, str(error), error.reason)
             else:
                 return True
         elif seen.closed_odds > 0 and place.odds + seen.closed_odds >= method.min_evidence:
-            self._refuse(place, IrisNotFoundError("the eye is closed", "closed"))
+            self._refuse(place, "the eye is closed", "closed")
         return False
 
-    def _refuse(self, place: Place, error: IrisNotFoundError) -> None:
+    def _refuse(self, place: Place, message: str, reason: Reason) -> None:
         if not self._refused:
-            # Without its traceback, which would tie this search and its picture into a cycle.
-            self.refusal = error.with_traceback(None)
+            self.refusal = message, reason
         self._refused.append(place.circle)
 
 

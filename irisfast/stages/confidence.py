@@ -1,6 +1,7 @@
 """The probability that the segmenter has both borders right: a logistic function of the signs of doubt."""
 
 import math
+import operator
 from collections.abc import Sequence
 
 from irisfast._core.network import weigh_maps
@@ -41,5 +42,5 @@ def signs_of_doubt(maps: Floats, pupil: Ellipse, iris: Ellipse, open_odds: float
 
 
 def probability(weights: Sequence[float], signs: Sequence[float]) -> float:
-    odds = sum(weight * sign for weight, sign in zip(weights, signs, strict=True))
+    odds = sum(map(operator.mul, weights, signs))
     return (1 + math.tanh(odds / 2)) / 2
