@@ -13,7 +13,7 @@ from irisfast.shapes import Ellipse, Window
 from irisfast.stages.confidence import RIGHT_WITHIN, SIGNS
 from irisfast.training.neural.cameras import capture, chance
 from irisfast.training.neural.corpus import Corpus, Mixture
-from irisfast.training.neural.model_labels import with_model_borders
+from irisfast.training.neural.model_labels import with_model_labels
 from irisfast.training.neural.shots import Shot, as_taken, shoot
 
 UNALTERED_SHARE = 0.35
@@ -31,7 +31,7 @@ def calibrate(model: Model, corpus: Corpus, earlier: Doubles | None, count: int,
 def outcomes(model: Model, corpus: Corpus, count: int, rng: np.random.Generator) -> tuple[Doubles, Doubles]:
     """The signs of each result that the evidence lets pass, and whether it was right."""
     # A face is left out, since the first result may be its other eye.
-    complete = corpus.relabelled(partial(with_model_borders, layers=read_layers(model, "segmenter")))
+    complete = corpus.relabelled(partial(with_model_labels, layers=read_layers(model, "segmenter")))
     judged = Mixture(
         [
             (

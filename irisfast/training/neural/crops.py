@@ -48,7 +48,7 @@ class Crop(NamedTuple):
 def draw_crop(example: Example, rng: np.random.Generator, progress: float) -> Crop:
     verdict = example.verdict
     plain = verdict == OPEN and chance(rng, float(np.interp(progress**2, (0, 1), PLAIN_SHARES)))
-    on_fine, on_half, in_frame, pixel = _positions(rng, plain, may_bend=not example.limbus)
+    on_fine, on_half, in_frame, pixel = _positions(rng, plain, may_bend=example.limbus_trust < 1)
     moved_fine, moved_half = on_fine, on_half
     if example.lids is not None and not plain and chance(rng, 0.35):
         upper, lower, shut = faults.draw_closure(rng, example.lids)
@@ -96,7 +96,7 @@ def draw_crop(example: Example, rng: np.random.Generator, progress: float) -> Cr
     image = standardised(grey ** spread_by(rng, 1.2)) if plain else capture(grey, rng, most_blur=4)
 
     weights = np.empty((MAPS, HALF, HALF), np.float32)
-    weights[PUPIL_MAP], weights[LIMBUS_MAP] = bool(example.pupil), bool(example.limbus)
+    weights[PUPIL_MAP], weights[LIMBUS_MAP] = bool(example.pupil), example.limbus_trust
     weights[VISIBLE_MAP], weights[OPENING_MAP] = visible_known, opening_known
     weights[LASH_MAP] = weights[GLINT_MAP] = _in_cells(cover_known)
     weights[VISIBLE_MAP:] *= in_frame

@@ -44,6 +44,7 @@ class Example:
     pupil: Ellipse | None  # in the tile's units
     limbus: Ellipse | None
     lids: Doubles | None  # 2 x TILE rows
+    limbus_trust: float  # 1 for a true limbus, 0 for none, and between for a model-labelled one
     others: tuple[Ellipse, ...] = ()  # circles round the other irises in `frame`
 
     @property
@@ -117,6 +118,7 @@ def make_example(
         openings=np.stack(openings),
         pupil=truth.pupil and on_tile(truth.pupil),
         limbus=truth.limbus and on_tile(truth.limbus),
+        limbus_trust=float(truth.limbus is not None),
         lids=lids,
         others=tuple(map(small.inverse().ellipse_to_input, others)),
     )

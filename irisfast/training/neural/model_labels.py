@@ -31,6 +31,7 @@ _UNITS_TO_HALF_TILE = Window((TILE / 2 - 1) / 2, (TILE / 2 - 1) / 2, TILE / 4)
 _STEEPEST_LID = 0.3
 _SURE_ODDS = 3
 _SAME_MASK = 0.7  # IoU
+_LIMBUS_TRUST = 0.6
 _SAME_BORDER = 0.07  # in iris radii
 
 
@@ -39,27 +40,23 @@ def lacks_mask(example: Example) -> bool:
 
 
 def with_model_labels(examples: list[Example], layers: list[StoredLayer]) -> list[Example]:
-    """Adds the lids where they are missing, and a mask where there is only a limbus."""
+    """Adds a mask where there is only a limbus, ellipses where there is only a mask, and lids."""
     segmenter, labelled = Segmenter(Network(layers), CROP, CROP_REACH), []
     for example in examples:
         seen = look(segmenter, example.fine[0], _IRIS_IN_PIXELS)
-        labelled.append(_with_lids(_with_mask(example, seen) if lacks_mask(example) else example, seen))
+        completed = _with_mask(example, seen) if lacks_mask(example) else _with_borders(example, seen)
+        labelled.append(_with_lids(completed, seen))
     return labelled
 
 
-def with_model_borders(examples: list[Example], layers: list[StoredLayer]) -> list[Example]:
-    """Adds the ellipses that are missing, wherever the model's mask agrees with the true one."""
-    segmenter, labelled = Segmenter(Network(layers), CROP, CROP_REACH), []
+def _with_borders(example: Example, seen: Sighting) -> Example:
+    """Untaught, the hidden limbus stays vague on such a camera, and right results get a low confidence."""
+    found, true = _on_half_tile(seen, VISIBLE_MAP) > 127, example.openings[0] > 127
+    if example.limbus or not seen.outlines or (found & true).sum() <= _SAME_MASK * (found | true).sum():
+        return example
     to_units = Window(_MIDDLE, _MIDDLE, TILE / 2).inverse().ellipse_to_input
-    for example in examples:
-        if example.has_mask and not (example.pupil and example.limbus):
-            seen = look(segmenter, example.fine[0], _IRIS_IN_PIXELS)
-            found, true = _on_half_tile(seen, VISIBLE_MAP) > 127, example.openings[0] > 127
-            if seen.outlines and (found & true).sum() > _SAME_MASK * (found | true).sum():
-                pupil, limbus = map(to_units, (seen.outlines.pupil, seen.outlines.iris))
-                example = replace(example, pupil=example.pupil or pupil, limbus=example.limbus or limbus)
-        labelled.append(example)
-    return labelled
+    pupil, limbus = map(to_units, (seen.outlines.pupil, seen.outlines.iris))
+    return replace(example, pupil=example.pupil or pupil, limbus=limbus, limbus_trust=_LIMBUS_TRUST)
 
 
 def _on_half_tile(seen: Sighting, index: int) -> Bytes:
