@@ -3,22 +3,29 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from click.testing import CliRunner
 from oracles import iou
 from PIL import Image
+from sklearn.linear_model import LogisticRegression
 
 import irisfast
 from irisfast import DataError, ModelError, kernels
-from irisfast._core.network import LIMBUS_MAP, OPENING_MAP, PUPIL_MAP, VISIBLE_MAP
+from irisfast._core.network import LIMBUS_MAP, OPENING_MAP, PUPIL_MAP, SCORE, VISIBLE_MAP
+from irisfast.cli import main
 from irisfast.datasets import Sample, read_samples
 from irisfast.models import shipped_model
-from irisfast.models.network import CROP, read_layers
+from irisfast.models.network import CROP, NO_EYE, OPEN, read_layers
 from irisfast.synthetic import Scene, render, write_dataset
 from irisfast.training import neural
-from irisfast.training.neural import loop
+from irisfast.training.neural import calibration, loop
+from irisfast.training.neural.corpus import Roles, build_corpus
 from irisfast.training.neural.crops import crop_loss, draw_crop
+from irisfast.training.neural.frames import draw_frame
 from irisfast.training.neural.labelled import labelled_example
 from irisfast.training.neural.model_labels import with_model_labels
 from irisfast.training.neural.optimiser import Optimiser
+from irisfast.training.neural.rendered import face_example
+from irisfast.training.neural.shots import shoot
 from irisfast.training.neural.warps import Viewpoint
 
 SCENES = [Scene(width=200, height=150, iris_radius=45, dilation=0.3 + n / 20, seed=n) for n in range(4)]
@@ -148,3 +155,45 @@ def test_a_viewpoint_can_be_undone():
     rng = np.random.default_rng(0)
     for view in (Viewpoint.random(rng) for _ in range(20)):
         assert view.undo(complex(view(np.array(3 - 7j)))) == pytest.approx(3 - 7j)
+
+
+def test_a_model_can_be_trained_on_no_real_picture(tmp_path):
+    command = ["train", "neural", "--rendered-only", "--steps", "2", "--out", str(tmp_path / "model.npz")]
+    assert CliRunner().invoke(main, command, catch_exceptions=False).exit_code == 0
+    assert "calibration" in irisfast.load_model(tmp_path / "model.npz").arrays
+    assert "not both" in CliRunner().invoke(main, [*command, str(tmp_path)]).output
+
+
+def test_sets_take_their_roles(samples):
+    bare = [Sample(name, samples[0].image) for name in ("scenes", "eyes", "ignored")]
+    roles = Roles(no_eyes=["scenes"], unlabelled=["eyes"])
+    corpus = build_corpus(bare, roles, shipped_model("neural"), 1, 0)
+    ((_, (labelled,)),), (scene,) = corpus.real, corpus.scenes
+    assert scene.verdict == NO_EYE
+    assert labelled.pupil.radius == pytest.approx(labelled_example(samples[0]).pupil.radius, rel=0.1)
+
+
+def test_both_eyes_of_a_face_are_targets():
+    rng = np.random.default_rng(0)
+    face = face_example(rng)
+    counts = [(draw_frame(face, rng, 0).targets[SCORE] == 1).sum() for _ in range(30)]
+    assert set(counts) == {1, 2}
+
+
+def test_a_shot_carries_its_truth_along(samples):
+    example, rng, contrasts = labelled_example(samples[3]), np.random.default_rng(0), []
+    y, x = np.mgrid[:192, :256] - np.array([95.5, 127.5])[:, None, None]
+    for shot in (shoot(example, rng, [], zoom=2) for _ in range(40)):
+        inside, iris = shot.pupil.level(x, y) < 0.7, shot.limbus.level(x, y) < 0.9
+        if shot.verdict == OPEN and inside.sum() > 30:
+            ring = iris & (shot.pupil.level(x, y) > 1.1)
+            contrasts.append(ring.any() and np.median(shot.grey[inside]) < 0.7 * np.median(shot.grey[ring]))
+    assert np.mean(contrasts) > 0.6
+
+
+def test_the_logistic_fit_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    signs = rng.normal(size=(400, 3))
+    right = (signs @ [2, -1, 0] + rng.logistic(size=400) > 0).astype(float)
+    theirs = LogisticRegression(C=1 / calibration.PULL, fit_intercept=False, tol=1e-8).fit(signs, right)
+    assert calibration.logistic_weights(signs, right, np.zeros(3)) == pytest.approx(theirs.coef_[0], abs=1e-3)

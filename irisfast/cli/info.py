@@ -4,6 +4,7 @@ import click
 
 from irisfast import __version__
 from irisfast._core import simd
+from irisfast.api import RENDERED
 from irisfast.cores import usable_cores
 from irisfast.methods import DEFAULT_METHOD, METHODS
 from irisfast.models import shipped_model
@@ -25,3 +26,5 @@ def info() -> None:
         model = shipped_model(name) if method.trained else None
         description = f"{model.source} (digest {model.digest})" if model else "needs no model"
         click.echo(f"  {name}{' (default)' if name == DEFAULT_METHOD else ''}: {description}")
+    rendered = shipped_model(RENDERED)
+    click.echo(f"  {rendered.method}, --model {RENDERED}: {rendered.source} (digest {rendered.digest})")
