@@ -20,7 +20,7 @@ from benchmarks.accuracy.options import experiment_parser
 from irisfast import kernels
 from irisfast.datasets import read_samples
 from irisfast.image import as_grey
-from irisfast.methods import METHODS
+from irisfast.methods import BASELINES, METHODS
 from irisfast.synthetic import random_scene, render
 
 FRAMES = (320, 240), (320, 280), (640, 480), (200, 200), (240, 320)
@@ -185,7 +185,7 @@ def main():
     parser.add_argument("--keep", type=Path, help="a folder for the pictures that were not refused")
     options = parser.parse_args()
 
-    refused = {method: {} for method in options.method or METHODS}
+    refused = {method: {} for method in options.method or [name for name in METHODS if name not in BASELINES]}
     pictures = pictures_without_eyes(options.data, options.each, options.split, options.seed)
     for number, (kind, image) in enumerate(pictures):
         for method, by_kind in refused.items():

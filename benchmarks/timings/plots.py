@@ -1,35 +1,13 @@
-"""The plot of accuracy against time, and the history of the saved runs."""
+"""The history of the saved runs, as a plot."""
 
-import itertools
 import math
 from collections import defaultdict
 from datetime import datetime
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-OURS, PEER = "#1f6fb2", "#777777"
+COLOUR = "#1f6fb2"
 HISTORY_COLUMNS, HISTORY_COMMITS = 4, 30
-
-
-def accuracy_against_time(points, images, path):
-    """`points` is {name: (milliseconds, IoU)}."""
-    figure = Figure((6.4, 3.8), layout="constrained")
-    axes = figure.subplots()
-    for (name, point), marker in zip(points.items(), itertools.cycle("os^vDX")):
-        axes.scatter(
-            *point, s=55, marker=marker, color=PEER if name == "cheshm" else None, label=name, zorder=2
-        )
-    axes.legend(loc="lower left")
-    axes.set(xscale="log", xlabel="milliseconds for 640x480, one thread", ylabel=f"IoU (%) on {images}")
-    axes.xaxis.set(
-        major_locator=LogLocator(subs=(1, 2, 5)),
-        major_formatter=StrMethodFormatter("{x:g}"),
-        minor_formatter=NullFormatter(),
-    )
-    axes.margins(0.15)
-    axes.grid(alpha=0.3)
-    figure.savefig(path, dpi=110)
 
 
 def conditions(run):
@@ -57,7 +35,7 @@ def history(runs, path):
     figure.suptitle("Median milliseconds by commit: {}, {}, {}".format(*conditions(latest)))
     for index, label in enumerate(labels):
         axes = figure.add_subplot(rows, HISTORY_COLUMNS, index + 1)
-        axes.plot(*zip(*sorted(series[label].items()), strict=True), marker="o", color=OURS)
+        axes.plot(*zip(*sorted(series[label].items()), strict=True), marker="o", color=COLOUR)
         axes.set_xticks(range(len(commits)), list(commits), rotation=90, fontsize=7)
         axes.set_xlim(max(len(commits) - HISTORY_COMMITS, 0) - 0.5, len(commits) - 0.5)
         axes.set_ylim(0, 1.2 * max(series[label].values()))

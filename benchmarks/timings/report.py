@@ -1,110 +1,67 @@
-"""Writes docs/performance.md from a saved run."""
+"""Writes the tables of docs/performance.md, and docs/performance.csv, from a saved run."""
 
-from collections import defaultdict
+import csv
+import re
 
 from benchmarks import tables
 from benchmarks.tables import as_markdown, number
 from benchmarks.timings import plots
 
-PLOT = "accuracy-against-time.png"
-# The first paper's is 2 s for the eyelashes and 3 s for the iris. The second gives the other three.
-PAPER_SECONDS = {"graphcut": 5.0, "svdd": 3.59, "daugman": 3.86, "wildes": 5.12}
-
-PAGE = """\
-# Performance
-
-`python -m benchmarks run --docs` writes this page; [benchmarks.md](benchmarks.md) gives the method.
-
-| Processor | Instruction set | Python | Images | Commit |
-| --- | --- | --- | --- | --- |
-| {processor} | {isa} | {python} | {images} | {commit} |
-
-Times are whole calls from Python on one thread, unless a row says otherwise. They vary from machine
-to machine; the speed-ups, each measured beside its peer in the same run, vary less.
-
-## Accuracy against time
-
-![IoU against time for each method and for cheshm]({plot})
-
-{methods}
-
-A method's time includes its masks. cheshm is told the sizes to expect and makes no mask, so
-everything between its two circles is scored as iris. The papers' times (2 s for the eyelashes and
-3 s for the iris in the graph-cut paper, and the SVDD paper's table for the other three) came from
-2008 hardware and other images, so that ratio measures the processors as well as the code.
-[accuracy.md](accuracy.md) has the other sets and measures.
-
-## Time by stage
-
-Each call into the core, at 640x480, for the mean image.
-
-{stages}
-
-## Every call
-
-{calls}
-
-## Targets
-
-{verdict}
-
-{figures}
-"""
+# The page shows the rows and figures whose labels match. The CSV file has them all.
+JOBS = re.compile(
+    r"(segment_all|segment, |encode, 640|quality, 640|normalize|compare|Gallery|track, from arrays)"
+)
+OTHER_FIGURES = re.compile(
+    r"irisfast segment, (\d.*images a second|two workers: times|one image)|segment_all|Gallery|12-mega.*milli"
+)
+MARKED = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.S)
 
 
-def method_rows(record):
-    rows = {row["label"]: row for row in record["rows"]}
-    return {name: rows[f"{name}, 640x480"] for name in record["stages"]}
+def default_table(figures):
+    values = {figure["label"]: figure["value"] for figure in figures}
+    isas = [found[1] for label in values if (found := re.fullmatch(r"default, 640x480, (\w+): ms", label))]
+    columns = [(size, what) for size in ("640x480", "320x240") for what in ("ms", "times faster than cheshm")]
+    return [["Instruction set", *(f"{size}, {what}" for size, what in columns)]] + [
+        [f"`{isa}`", *(number(values[f"default, {size}, {isa}: {what}"]) for size, what in columns)]
+        for isa in reversed(isas)
+    ]
 
 
-def points(record):
-    rows = method_rows(record)
-    seconds = {name: row["median"] for name, row in rows.items()}
-    seconds["cheshm"] = min(row["peer_median"] for row in rows.values())
-    return {name: (1e3 * time, record["accuracy"][name]["iou"]) for name, time in seconds.items()}
-
-
-def methods_table(record):
-    table = [["Method", "ms", "IoU", "Paper's time, s", "Times faster than the paper"]]
-    for name, (milliseconds, iou) in points(record).items():
-        paper = PAPER_SECONDS.get(name)
-        ratio = f"{float(number(1e3 * paper / milliseconds)):,.0f}" if paper else ""
-        table.append([name, number(milliseconds), f"{iou:.1f}", number(paper), ratio])
-    return table
+def calls_table(rows):
+    return [["Call", "ms", "Peer", "Times faster"]] + [
+        [row["label"], number(row["median"], 1e3), row.get("peer", ""), number(row.get("speedup"))]
+        for row in rows
+    ]
 
 
 def stage_table(stages):
     total = sum(seconds for _, seconds in stages.values())
-    return [["Stage", "Calls", "ms", "Share"]] + [
-        [f"`{name}`" if calls else name, number(calls), f"{1e3 * seconds:.3f}", f"{seconds / total:.0%}"]
-        for name, (calls, seconds) in stages.items()
-    ]
-
-
-def subsections(titled_tables):
-    return "\n\n".join(f"### {title}\n\n{as_markdown(table)}" for title, table in titled_tables)
+    return [["Stage", "Share"]] + [[name, f"{seconds / total:.0%}"] for name, (_, seconds) in stages.items()]
 
 
 def write(run, docs):
     record = run["irisfast"]
-    if not record["stages"] or not {*record["stages"], "cheshm"} <= record["accuracy"].keys():
+    if "neural" not in record["stages"]:
         raise SystemExit("the page needs a run of the whole suite")
-    sections = defaultdict(list)
-    for row in sorted(record["rows"], key=lambda row: row["section"] != "Methods"):
-        sections[row["section"]].append(row)
-    plots.accuracy_against_time(points(record), record["accuracy"]["cheshm"]["images"], docs / PLOT)
+    rows, figures = record["rows"], record["figures"]
+    methods = {f"{name}, 640x480" for name in record["stages"] if name != "neural"}
     processor, isa, images = plots.conditions(run)
-    page = PAGE.format(
-        processor=f"{processor}, {run['machine_info']['cpu'].get('count')} cores",
-        isa=isa,
-        python=run["machine_info"]["python_version"],
-        images=images,
-        commit=run["commit_info"]["id"][:8] + " with changes" * run["commit_info"]["dirty"],
-        plot=PLOT,
-        methods=as_markdown(methods_table(record)),
-        stages=subsections((name, stage_table(stages)) for name, stages in record["stages"].items()),
-        calls=subsections((title, tables.times(rows)) for title, rows in sections.items()),
-        verdict=tables.verdict(record),
-        figures=as_markdown(tables.figures(record["figures"])),
-    )
-    (docs / "performance.md").write_text(page, encoding="utf-8")
+    conditions = [processor, isa, run["machine_info"]["python_version"], images]
+    shown = {
+        "conditions": [["Processor", "Instruction set", "Python", "Images"], conditions],
+        "default": default_table(figures),
+        "stages": stage_table(record["stages"]["neural"]),
+        "methods": calls_table(row for row in rows if row["label"] in methods),
+        "jobs": calls_table(row for row in rows if JOBS.match(row["label"])),
+        "figures": [["Figure", "Measured"]]
+        + [[each["label"], number(each["value"])] for each in figures if OTHER_FIGURES.match(each["label"])],
+    }
+    page = docs / "performance.md"
+    text = MARKED.sub(lambda m: f"{m[1]}\n{as_markdown(shown[m[2]])}\n\n{m[3]}", page.read_text("utf-8"))
+    page.write_text(text, "utf-8")
+    with (docs / "performance.csv").open("w", newline="", encoding="utf-8") as file:
+        head, *body = tables.times(rows)
+        others = [[each["label"], *[""] * (len(head) - 1), number(each["value"])] for each in figures]
+        csv.writer(file, lineterminator="\n").writerows(
+            [[*head, "Other figure"], *([*row, ""] for row in body), *others]
+        )

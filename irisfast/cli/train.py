@@ -49,6 +49,27 @@ def svdd(out: Path, seed: int, **selection: Any) -> None:
 
 
 @_trainer
+@click.option("--moment-radius", type=click.IntRange(1, 16), metavar="N", help="The paper's N. Default: 3.")
+@click.option(
+    "--nu",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Share of pixels left outside. Default: 0.1.",
+)
+@click.option(
+    "--gamma", type=click.FloatRange(0, 1e3, min_open=True), help="Of the Gaussian kernel. Default: 0.05."
+)
+def svdd_2009(out: Path, seed: int, **options: Any) -> None:
+    """Fit the baseline's two descriptions, as its paper does."""
+    given = {name: value for name in ("moment_radius", "nu", "gamma") if (value := options.pop(name))}
+    samples = _samples(**options)
+    check_writable(out)
+    with needs_extra("svdd", "sklearn", "training the svdd-2009 method"):
+        from irisfast.training.svdd.published import train as fit
+    fit(samples, out, seed=seed, **given)
+    click.echo(f"Wrote {out}")
+
+
+@_trainer
 @click.option("--steps", type=click.IntRange(min=1), metavar="N", help="Length of the training.")
 @click.option("--fine-tune", is_flag=True, help="Start from the model that comes with irisfast.")
 @click.option("--from", "start", metavar="MODEL", help="Start from this model file, or from `rendered`.")

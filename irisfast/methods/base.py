@@ -11,14 +11,30 @@ from irisfast.stages.parameters import Parameters
 
 
 class Method(Parameters, ABC):
-    """Subclasses are frozen dataclasses whose fields are the method's parameters."""
+    """The base of every method. Subclasses are frozen dataclasses whose fields are its parameters.
+
+    Attributes:
+        name: What `method=` and the command line call it.
+        trained: Whether it needs a model.
+    """
 
     name: ClassVar[str]
     trained: ClassVar[bool] = False
 
     @abstractmethod
     def segment(self, grey: Bytes, model: Model | None) -> Segmentation:
-        """`grey` is contiguous and already checked. `model` is given exactly when `trained` is set."""
+        """Find one eye. Users call `irisfast.segment`, which calls this.
+
+        Args:
+            grey: The picture as contiguous 8-bit grey, already checked.
+            model: The weights if `trained` is set, and otherwise None.
+
+        Returns:
+            The eye, in the pixels of `grey`.
+
+        Raises:
+            IrisNotFoundError: The picture shows no usable iris.
+        """
 
     def segment_and_count(self, grey: Bytes, model: Model | None) -> tuple[Segmentation, int]:
         """What `segment` returns, and how many open eyes were seen in choosing it."""

@@ -19,7 +19,14 @@ _SHIPPED = Path(__file__).parent
 
 @dataclass(frozen=True)
 class Model:
-    """The trained arrays of one method. Two models are equal when their contents are."""
+    """The trained arrays of one method. Two models are equal when their contents are.
+
+    Attributes:
+        method: The name of the method that it serves.
+        arrays: Its arrays, by name.
+        source: The file that it came from, for messages.
+        digest: A short hash of the arrays.
+    """
 
     method: str
     arrays: Mapping[str, NDArray[Any]] = field(compare=False, repr=False)
@@ -35,7 +42,7 @@ class Model:
         object.__setattr__(self, "digest", content.hexdigest()[:16])
 
     def array(self, name: str, dtype: type[np.generic], dimensions: int) -> NDArray[Any]:
-        """The array `name`, checked to be finite and of the given type."""
+        """The array `name`. Raises ModelError unless it is finite, of `dtype` and has `dimensions`."""
         array = self.arrays.get(name)
         if array is None:
             raise self.damaged(f"'{name}' is missing")
@@ -46,10 +53,18 @@ class Model:
         return array
 
     def damaged(self, cause: object) -> ModelError:
+        """The error that says this model is damaged, and the `cause`."""
         return ModelError(f"{self.source}: damaged model file: {cause}")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model. An earlier file of that name survives a failure."""
+        """Write the model. An earlier file of that name survives a failure.
+
+        Args:
+            path: The file to write. Its folder is made if need be.
+
+        Raises:
+            OSError: It cannot be written.
+        """
         contents: dict[str, Any] = {"format_version": FORMAT_VERSION, "method": self.method, **self.arrays}
         partial = Path(f"{os.fspath(path)}.partial")
         partial.parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +74,17 @@ class Model:
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a model file. It is read once, and again only when it changes."""
+    """Read a model file. It is read once, and again only when it changes.
+
+    Args:
+        path: A file that `irisfast train` wrote.
+
+    Returns:
+        The model, to pass as `model=`.
+
+    Raises:
+        ModelError: The file is missing, damaged, or of a later format.
+    """
     try:
         status = Path(path).stat()
     except (OSError, ValueError) as error:

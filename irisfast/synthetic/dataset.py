@@ -19,10 +19,18 @@ _COLUMNS = ["image", "split", "subject", "eye", "mask", "mask_kind"] + [
 def write_dataset(
     folder: str | os.PathLike[str], *, train: Iterable[Scene] = (), val: Iterable[Scene] = ()
 ) -> Path:
-    """Write `images/`, `masks/` and `index.csv` for the scenes of each split; return the folder.
+    """Write `images/`, `masks/` and `index.csv`. Scenes that show no iris have no truth, and are left out.
 
-    A scene's `identity` names its eye. Scenes that show no iris have no truth and are left out.
-    Raises FileExistsError if the folder already holds a data set.
+    Args:
+        folder: Where to write. It is made if need be.
+        train: The scenes of the train split. A scene's `identity` names its eye.
+        val: Those of the val split.
+
+    Returns:
+        The folder.
+
+    Raises:
+        FileExistsError: The folder already holds a set.
     """
     root = Path(folder)
     for name in ("images", "masks"):

@@ -38,7 +38,14 @@ class RenderedEye:
 
 
 def render(scene: Scene | None = None) -> RenderedEye:
-    """Render a scene, the default one if None. The same scene always gives the same picture."""
+    """Draw an eye. The same scene always gives the same picture.
+
+    Args:
+        scene: What to draw. None is a clean, frontal, near-infrared eye at 640x480.
+
+    Returns:
+        The picture and its truth.
+    """
     scene = scene or Scene()
     layout = Layout(scene)
     # A stream for each layer, so that changing one setting leaves the other layers as they were.

@@ -16,9 +16,14 @@ Settings = dict[str, Any]
 
 
 def random_scene(rng: np.random.Generator, **overrides: Any) -> Scene:
-    """Draw a scene. `overrides` fix any of its fields, and the rest is drawn to suit them.
+    """Draw a scene at random. One eye in twenty is closed, unless `closure` is fixed.
 
-    One eye in twenty is closed; pass `closure=0` for open eyes only, or `closure=1` for closed.
+    Args:
+        rng: The source of chance.
+        **overrides: Fields of the scene to fix. The rest are drawn to suit them.
+
+    Returns:
+        A scene to pass to `render`.
     """
     settings: Settings = {"width": Scene.width, "height": Scene.height, **overrides}
     for draw in (_frame, _place, _eyeball, _lids, _hair, _surfaces, _reflections, _camera):
