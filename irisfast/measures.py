@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Real
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeAlias
+from typing import ClassVar, TypeAlias
 
 from irisfast._core.codes import encode_iris, usable_share
 from irisfast._core.recognition import eye_statistics, pupil_edge
@@ -101,12 +101,7 @@ class Quality:
     score: float
 
     # Not a field, so that `asdict` gives one row of numbers. `quality` sets it.
-    if TYPE_CHECKING:
-
-        @property
-        def failures(self) -> tuple[str, ...]: ...
-    else:
-        failures = ()
+    failures: ClassVar[tuple[str, ...]] = ()
 
 
 MEASURES = tuple(field.name for field in fields(Quality))

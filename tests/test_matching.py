@@ -24,12 +24,13 @@ def evidence_by_definition(first, second):
     products = {shift: a * np.roll(b, -shift, 1) for shift in range(-21, 22)}
     bits = {shift: np.count_nonzero(each) + 64 for shift, each in products.items()}
     turn = max(products, key=lambda shift: products[shift].sum() / math.sqrt(bits[shift]))
-    deviation = math.sqrt(bits[turn] * math.sqrt(redundancy(first) * redundancy(second)))
     states = np.array(list(itertools.product((-1, 0, 1), range(-4, 5))))
-    steps = abs(states[:, None] - states)
-    costs = np.where(steps.max(2) > 1, np.inf, int(0.32 * deviation) * steps.sum(2))
     padded = np.pad(a, ((2, 2), (0, 0)))
     leads = np.array([padded[2 - 2 * ring :][:32] * np.roll(b, -turn - slip, 1) for ring, slip in states])
+    most_bits = np.count_nonzero(leads, axis=(1, 2)).max() + 64
+    deviation = math.sqrt(most_bits * math.sqrt(redundancy(first) * redundancy(second)))
+    steps = abs(states[:, None] - states)
+    costs = np.where(steps.max(2) > 1, np.inf, int(0.32 * deviation) * steps.sum(2))
     totals = -int(0.18 * deviation) * abs(states[:, 0])
     for sector in leads.reshape(-1, 32, 16, 16).sum((1, 3)).T:
         totals = (totals - costs).max(1) + sector

@@ -10,11 +10,6 @@ struct Region {
   View<const std::uint8_t> labels;
   int top, left;
 
-  IRISFAST_INLINE std::uint8_t label_at(int y, int x) const {
-    const bool inside = y >= top && y < top + labels.height && x >= left && x < left + labels.width;
-    return inside ? labels(y - top, x - left) : std::uint8_t{kBackground};
-  }
-
   // The box's part of the image, and an ellipse in that part's coordinates.
   IRISFAST_INLINE View<const std::uint8_t> of(View<const std::uint8_t> image) const {
     return image.part(top, left, labels.height, labels.width);

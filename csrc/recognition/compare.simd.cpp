@@ -135,17 +135,19 @@ template <bool Native>
       best_shift = shift, best_square = square, best_bits = bits;
   }
 
-  int leads[kRings][kSlips][kSectors];
+  // Where two masks barely touch, a slip can bring far more bits into play than the best turn has.
+  int leads[kRings][kSlips][kSectors], most_bits = 0;
   for (int ring = 0; ring < kRings; ++ring) {
     const Columns<0> moved = still.moved(2 * (ring - 1));
     for (int i = 0; i < kSlips; ++i) {
       const Agreement found = agreement<Native>(moved, turned, best_shift + i - kSlip);
       __builtin_memcpy(leads[ring][i], found.leads, sizeof found.leads);
+      most_bits = max(most_bits, Agreement::total(found.common));
     }
   }
   // Products and roots only: a fused multiply-add would round differently on different processors.
   const double redundancy = __builtin_sqrt(1.0 * first.redundancy * second.redundancy) / kRedundancyUnit;
-  const double deviation = __builtin_sqrt(best_bits * max(redundancy, 1.0));
+  const double deviation = __builtin_sqrt((most_bits + kDoubtBits) * max(redundancy, 1.0));
   const int lead =
       best_path(leads, static_cast<int>(kStepCost * deviation), static_cast<int>(kStartCost * deviation));
   return {max(lead, 0) / deviation, best_shift};

@@ -1,6 +1,6 @@
 #include "recognition/patch.hpp"
 
-#include "simd/vec.hpp"
+#include "simd/lookup.hpp"
 
 namespace irisfast::codes {
 namespace {
@@ -19,51 +19,73 @@ constexpr int kStripedPercent = 65;  // how well the two halves of the lines mus
 constexpr int kStripeReach = 16;     // lines; changes slower than this are the light's
 constexpr int kFineBits = 4;         // further bits of fraction, while steps are added up
 
-void copy_row(Image image, Region region, int y, int left, int count, uint16_t* patch) {
-  constexpr int kWide = kLanes<uint16_t>;
-  for (int x = 0; x < count; x += kWide) {
+void copy_row(Image image, int y, int left, int count, uint16_t* patch) {
+  for (int x = 0; x < count; x += kLanes<uint16_t>) {
     const u16v grey = load_first<u16v>(&image(y, left + x), image.width - left - x);
     store_first(patch + x, grey << kGreyBits | kHidden, count - x);
   }
-  if (y < region.top || y >= region.top + region.labels.height) return;
-  const int end = min(left + count, region.left + region.labels.width);
-  for (int x = max(left, region.left); x < end; x += kWide) {
-    const u16v labels = load_first<u16v>(&region.labels(y - region.top, x - region.left), end - x);
-    const u16v pixels = load<u16v>(patch + x - left), greys = pixels & kGreyMask;
-    const i16v clear = (labels == uint16_t{kIris}) & (greys < uint16_t{kBurnt << kGreyBits});
-    store(patch + x - left, clear ? greys : pixels);
+}
+
+// The means of `count` squares side by side, rounded down. `offsets` holds 4 * side * i, and `sums` is room.
+void shrink_row(Image image, int y, int left, int side, int count, const int* offsets, int* sums,
+                uint16_t* patch) {
+  for (int x = 0; x < count * side; x += kStep) {
+    i32v down{};
+    for (int i = 0; i < side; ++i) down += load_first<i32v>(&image(y + i, left + x), image.width - left - x);
+    store(sums + x, down);
+  }
+  for (int x = 0; x < count * side; x += kStep) {
+    u32v across{};
+    for (int i = 0; i < side; ++i) across += load<u32v>(sums + x + i);
+    store(sums + x, across);
+  }
+  const int area = side * side;
+  for (int x = 0; x < count; x += kStep) {
+    const u32v total = look_up<uint32_t>(reinterpret_cast<const uint8_t*>(sums), offsets + x) << kGreyBits;
+    // The remainder corrects whatever the floats round.
+    const u32v guess = (u32v)convert<int>(convert<float>(total) * (1.0f / area));
+    const i32v remainder = (i32v)(total - guess * area);
+    store_first(patch + x, ((i32v)guess + (remainder < 0) - (remainder >= area)) | kHidden, count - x);
+  }
+}
+
+// Clears the flags of `count` pixels where `labels` says iris, unless they are burnt out.
+void reveal(const uint8_t* labels, int count, uint16_t* patch) {
+  for (int x = 0; x < count; x += kLanes<uint16_t>) {
+    const u16v pixels = load<u16v>(patch + x), greys = pixels & kGreyMask;
+    const i16v iris = load_first<u16v>(labels + x, count - x) == uint16_t{kIris};
+    store(patch + x, (iris & (greys < uint16_t{kBurnt << kGreyBits})) ? greys : pixels);
   }
 }
 
 // Only squares that lie wholly in the image are filled. The label is that of a square's middle.
 void fill_patch(Image image, Region region, const Grid& grid, View<uint16_t> patch) {
   const int side = grid.shrink;
-  const auto first = [&](int origin) { return max(0, (side - 1 - origin) / side); };
-  const int begin = first(grid.left), end = min(patch.width, (image.width - grid.left) / side);
+  // The first square that starts at or after `place`, where square 0 starts at `origin`.
+  const auto from = [&](int place, int origin) { return max(0, (place - origin + side - 1) / side); };
+  const int begin = from(0, grid.left), end = min(patch.width, (image.width - grid.left) / side);
   const int bottom = min(patch.height, (image.height - grid.top) / side);
   if (begin >= end) return;
-  const int left = grid.left + begin * side, count = (end - begin) * side;
-  const Buffer<uint32_t> columns(count);
-  uint32_t* const sums = columns.data();
-  for (int row = first(grid.top); row < bottom; ++row) {
-    const int y = grid.top + row * side;
-    if (side == 1) {
-      copy_row(image, region, y, left, count, &patch(row, begin));
-      continue;
+  const int middle = grid.left + side / 2, first = max(begin, from(region.left, middle));
+  const int labelled = min(end, from(region.left + region.labels.width, middle)) - first;
+
+  const Buffer<int> sums((end - begin + 1) * side + kStep, 0), offsets(end - begin + kStep, 0);
+  for (int i = 0; i < end - begin; ++i) offsets[i] = sizeof(int) * side * i;
+  const Buffer<uint8_t> picked(patch.width);
+  for (int row = from(0, grid.top); row < bottom; ++row) {
+    const int y = grid.top + row * side, left = grid.left + begin * side,
+              label_row = y + side / 2 - region.top;
+    side == 1
+        ? copy_row(image, y, left, end - begin, &patch(row, begin))
+        : shrink_row(image, y, left, side, end - begin, offsets.data(), sums.data(), &patch(row, begin));
+    if (labelled <= 0 || label_row < 0 || label_row >= region.labels.height) continue;
+    const uint8_t* labels = &region.labels(label_row, middle + first * side - region.left);
+    if (side > 1) {
+      uint8_t* const middles = picked.data();
+      for (int i = 0; i < labelled; ++i) middles[i] = labels[i * side];
+      labels = middles;
     }
-    for (int x = 0; x < count; x += kStep) {
-      u32v down{};
-      for (int i = 0; i < side; ++i) down += load_first<u32v>(&image(y + i, left + x), count - x);
-      store(sums + x, down);
-    }
-    for (int column = begin, x = 0; column < end; ++column, x += side) {
-      int64_t total = 0;
-      for (int i = 0; i < side; ++i) total += sums[x + i];
-      const auto grey = static_cast<uint16_t>((total << kGreyBits) / (int64_t{side} * side));
-      const bool hidden =
-          region.label_at(y + side / 2, left + x + side / 2) != kIris || grey >= kBurnt << kGreyBits;
-      patch(row, column) = hidden ? grey | kHidden : grey;
-    }
+    reveal(labels, labelled, &patch(row, first));
   }
 }
 
@@ -149,7 +171,9 @@ Steps steps_across(View<const uint16_t> patch, const Steps& down) {
 
 void remove_stripes(View<uint16_t> patch) {
   const Steps down = steps_down(patch);
-  const Buffer<int> of_rows = down.offsets(), of_columns = steps_across(patch, down).offsets();
+  const Steps across = steps_across(patch, down);
+  if (!down.striped() && !across.striped()) return;
+  const Buffer<int> of_rows = down.offsets(), of_columns = across.offsets();
   for (int y = 0; y < patch.height; ++y) {
     for (int x = 0; x < patch.width; x += kStep) {
       const i32v pixels = load<i32v>(&patch(y, x));

@@ -18,7 +18,7 @@ ONE_IN_A_MILLION = 1e-6
 
 # The evidence that strangers reach at each rate. `python -m benchmarks.accuracy.calibration` prints it.
 CALIBRATED_RATES = (1, 0.99, 0.9, 0.5, 0.1, 1e-2, 1e-3, 1e-4)
-CALIBRATED_EVIDENCE = (0.0, 1.42, 1.87, 2.55, 3.36, 4.13, 4.75, 5.32)
+CALIBRATED_EVIDENCE = (0.0, 1.41, 1.87, 2.54, 3.35, 4.11, 4.73, 5.32)
 # Past the table, the rate falls tenfold with each such step. A normal tail would fall ever faster, so
 # this errs towards refusing.
 EVIDENCE_PER_DECADE = 0.6
