@@ -13,3 +13,9 @@ Python_add_library(cython_api MODULE ${CMAKE_CURRENT_BINARY_DIR}/cython_api.cpp)
 get_target_property(suffix _core SUFFIX)
 set_target_properties(cython_api PROPERTIES SUFFIX ${suffix} COMPILE_WARNING_AS_ERROR OFF)
 install(TARGETS cython_api DESTINATION irisfast)
+
+if(MINGW AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  # CPython's headers define this only for Microsoft's compiler, and otherwise assume 32 bits.
+  target_compile_definitions(_core PRIVATE MS_WIN64)
+  target_compile_definitions(cython_api PRIVATE MS_WIN64)
+endif()

@@ -15,10 +15,10 @@ def run():
     # `judge` runs in an interpreter that lacks irisfast.
     import irisfast
     from irisfast._core import simd
-    from irisfast.image import load_grey
+    from irisfast.image import as_grey
 
     assert simd.supported() == ["neon", "dotprod"] and simd.active() == "dotprod"
-    image = load_grey(EYE)
+    image = as_grey(EYE)
     assert irisfast.segment(image).mask.any()  # loads the model
     for isa in simd.supported():
         simd.use(isa)
