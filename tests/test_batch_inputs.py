@@ -23,7 +23,7 @@ def test_the_masks_mirror_the_input_tree():
     assert "3 images, 2 ok, 1 no_iris, 0 error" in run("in")
     assert results() == {"in/a.PNG": 10, "in/closed.png": "no_iris", "in/left eye, 目/b.Bmp": 20}
     assert [*masks().values()] == ["masks/in/a.png", "", "masks/in/left eye, 目/b.png"]
-    assert Path("out/results.csv").read_text("utf-8").splitlines()[:3] == [
+    assert Path("out/results.csv").read_text("utf-8").replace(os.sep, "/").splitlines()[:3] == [
         "image,status,reason,pupil_x,pupil_y,pupil_rx,pupil_ry,pupil_angle,"
         "iris_x,iris_y,iris_rx,iris_ry,iris_angle,confidence,mask,reason_code,eye,eyes,version,model",
         "in/a.PNG,ok,,10.000,20.000,5.000,5.000,0.0000,10.000,20.000,15.000,15.000,0.0000,0.0400,"
@@ -158,7 +158,7 @@ def test_each_bad_file_is_a_row_that_names_the_cause():
     os.truncate("in/cut.bmp", 3000)
     Path("in/empty.jpg").touch()
     Path("in/text.jpg").write_text("<html>")
-    assert "error: 'in/empty.jpg': the file is empty" in run("in", status=1)
+    assert f"error: 'in{os.sep}empty.jpg': the file is empty" in run("in", status=1)
     reasons = {Path(row["image"]).stem: row["reason"] for row in rows() if row["status"] == "error"}
     causes = {"bug": "ZeroDivisionError", "cut": "truncated", "empty": "empty", "text": "not an image"}
     assert reasons.keys() == causes.keys()

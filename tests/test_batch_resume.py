@@ -145,17 +145,21 @@ def edit_manifest(old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-@posix_only
 @pytest.mark.parametrize("workers", ["1", "2"])
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize(
+    "name", [*(pytest.param(name, marks=posix_only) for name in ["SIGINT", "SIGTERM"]), "SIGKILL"]
+)
 def test_a_stopped_run_goes_on_where_it_was(name, workers):
     put_many(MANY)
     process = start("in", "--workers", workers, seconds=0.005)
     wait_for_masks(80 if name == "SIGKILL" else 1)
     # A terminal sends Ctrl-C to the whole group. The others reach the parent alone.
-    (os.killpg if name == "SIGINT" else os.kill)(process.pid, getattr(signal, name))
+    if name == "SIGINT":
+        os.killpg(process.pid, signal.SIGINT)
+    else:
+        (process.kill if name == "SIGKILL" else process.terminate)()
     output, _ = process.communicate(timeout=60)  # returns once the workers have gone as well
-    assert process.returncode == (-9 if name == "SIGKILL" else 130)
+    assert process.returncode == (130 if name != "SIGKILL" else 1 if os.name == "nt" else -9)
     assert "Traceback" not in output
     assert not manifest()["finished"]
     assert results().items() < ALL_DONE.items()

@@ -123,7 +123,7 @@ def test_a_truncated_file_is_an_error(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda path: None, "No such file"),
+        (lambda path: None, "(No such file|not found)"),
         (lambda path: path.touch(), "empty"),
         (lambda path: path.mkdir(), "a folder"),
         (lambda path: path.write_text("%!PS-Adobe-3.0 EPSF-3.0"), "not an image"),

@@ -1,5 +1,6 @@
 """What the commands share: options, progress bars, and errors as one line."""
 
+import io
 import os
 import shutil
 import sys
@@ -37,6 +38,9 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         prepare_process()
+        # On Windows, a log file or a pipe gets a code page that cannot spell every file's name.
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except IrisfastError as error:
@@ -79,6 +83,11 @@ def check_writable(path: Path) -> None:
 def counted(number: int, noun: str) -> str:
     """A number and a noun, as in "1 image" and "1,200 images"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def quoted(path: str) -> str:
+    """A path in quotes, with control characters escaped, but not the backslashes of Windows."""
+    return repr(path).replace("\\\\", "\\")
 
 
 def with_progress(items: Iterable[Item], total: int | None, unit: str = "images") -> Iterable[Item]:

@@ -6,7 +6,7 @@ import click
 
 from irisfast.batch import layout
 from irisfast.batch.arguments import read_inputs
-from irisfast.cli.common import EXIT_FAILED_ROWS, counted
+from irisfast.cli.common import EXIT_FAILED_ROWS, counted, quoted
 
 
 @click.command()
@@ -31,7 +31,7 @@ def forget(images: tuple[str, ...], out: str) -> None:
         if rows and had_report:
             write_report(folder, None)
     for given in unknown:
-        click.echo(f"error: {click.format_filename(given)!r} has no result in this folder", err=True)
+        click.echo(f"error: {quoted(click.format_filename(given))} has no result in this folder", err=True)
     click.echo(f"Forgot {counted(len(rows), 'image')} and deleted {counted(files, 'file')}.")
     if unknown:
         sys.exit(EXIT_FAILED_ROWS)

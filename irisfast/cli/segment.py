@@ -22,6 +22,7 @@ from irisfast.cli.common import (
     counted,
     model_option,
     needs_extra,
+    quoted,
     with_progress,
 )
 from irisfast.cores import usable_cores
@@ -164,9 +165,9 @@ def _summarise(
     seconds: float,
 ) -> None:
     for row in islice(folder.ledger.rows("status = 'error'"), _ERRORS_SHOWN):
-        click.echo(f"error: {row['image']!r}: {row['reason']}", err=True)
+        click.echo(f"error: {quoted(row['image'])}: {row['reason']}", err=True)
     for image, reason in folder.first_setbacks:
-        click.echo(f"error: {image!r} keeps its earlier result: {reason}", err=True)
+        click.echo(f"error: {quoted(image)} keeps its earlier result: {reason}", err=True)
     in_table = "NOT removed AND status IS NOT NULL"
     eyes = " eyes" if folder.settings.all_eyes else ""
     click.echo(

@@ -6,6 +6,7 @@ WORK=${IRISFAST_RELEASE_DIR:-$ROOT/build/release}
 PYTHON=${PYTHON:-python3.11}  # the one Python that NumPy 1.24.4 and open-iris support
 # shellcheck disable=SC2034  # used by the steps
 TEST_PACKAGES=(pytest hypothesis scipy scikit-image scikit-learn)
+CORES=$(env -u OMP_NUM_THREADS nproc)  # nproc would obey that variable
 mkdir -p "$WORK"
 cd "$WORK" || exit
 unset PYTHONPATH
@@ -114,10 +115,9 @@ check_methods() {
 
 # in_parallel COMMAND...: shares the lines of the input among one COMMAND for each core, as arguments.
 in_parallel() {
-  local lines cores
+  local lines
   mapfile -t lines
-  cores=$(nproc)
-  printf '%s\n' "${lines[@]}" | xargs -d '\n' -P "$cores" -n $(((${#lines[@]} + cores - 1) / cores)) "$@"
+  printf '%s\n' "${lines[@]}" | xargs -d '\n' -P "$CORES" -n $(((${#lines[@]} + CORES - 1) / CORES)) "$@"
 }
 
 # check_build ISA COMMAND...: in the interpreter COMMAND, runs and compares the methods, and runs the tests

@@ -30,7 +30,9 @@ def run():
 
 def judge():
     *_, neon, _, dotprod = map(int, sys.stdin)
-    print(f"one default call: {neon:,} instructions with neon, {dotprod:,} with dotprod ({dotprod / neon:.1%})")
+    print(
+        f"one default call: {neon:,} instructions with neon, {dotprod:,} with dotprod ({dotprod / neon:.1%})"
+    )
     sys.exit(dotprod > MOST_SHARE * neon)
 
 
