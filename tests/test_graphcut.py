@@ -133,11 +133,11 @@ def test_the_cuts_find_the_limbus_when_the_locator_is_wrong(eye, mislead):
 
 def test_max_flow_clears_the_specks_that_the_eyelash_costs_leave():
     image = render(replace(SCENE, lash_droop=1, lash_width=0.025, noise=5)).image
-    close = CloseUp.of(image, *kernels.locate_eye(image))
+    close = CloseUp.of(image, *kernels.locate_eye(image), EyelashCut())
 
     def regions(ablation):
         with graphcut_stages.changed(ablation):
-            return ndimage.label(close.cut_eyelashes(EyelashCut()))[1]
+            return ndimage.label(close.cut_eyelashes())[1]
 
     assert 0 < regions("None") < regions("Argmin in the eyelash cut")
 

@@ -37,18 +37,15 @@ def pixel_errors(evaluations, times):
         for method in FIRST:
             found = evaluations[method].sets[name]
             labels = [s.label_error for s in evaluations[method].images if s.sample.set_name == name]
-            spreads = [(found.iris[part].mean, found.iris[part].deviation) for part in ("x", "y", "rx", "ry")]
-            spreads.append((found.label_error, pstdev(labels)))
-            cells = ("{:.1f} ({:.1f})".format(*spread) for spread in spreads)
-            table.append(
-                [
-                    f"`{name}`, {found.images}",
-                    f"`{method}`",
-                    f"{found.found:.0f}",
-                    *cells,
-                    times[method] * (name == CLEAN),
-                ]
-            )
+            cells = [""] * 4
+            if found.iris:
+                errors = (found.iris[part] for part in ("x", "y", "rx", "ry"))
+                cells = [f"{error.mean:.1f} ({error.deviation:.1f})" for error in errors]
+            cells += [
+                f"{found.label_error:.1f} ({pstdev(labels):.1f})",
+                times[method] if name == CLEAN else "",
+            ]
+            table.append([f"`{name}`, {found.images}", f"`{method}`", f"{found.found:.0f}", *cells])
     return table
 
 
@@ -73,7 +70,7 @@ def robustness(samples):
             image = degrade(clean, sample, faults, seed)
             for name in SECOND:
                 found = attempt(image, replace(METHODS[name], min_confidence=0))
-                scores[name, condition].append(score_image(borders, image.shape, found, 0))
+                scores[name, condition].append(score_image(borders, image.shape, found, 0, None))
     rows = ([f"`{m}`", *(f"{score_set(scores[m, c]).close:.1f}" for c in FAULTS)] for m in SECOND)
     return [["Method", *FAULTS], *rows]
 

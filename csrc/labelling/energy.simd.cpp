@@ -148,10 +148,8 @@ void region_costs<kIsa>(View<const uint8_t> image, View<const uint8_t> eyelashes
         f32v pupil = limit((2 * grey - at.iris - eye.pupil_level) / (pupil_gap + faint), -1, 1);
         const f32v outside_gap = abs(at.outside - at.iris);
         const f32v by_sclera = limit((abs(grey - at.outside) - from_iris) / (outside_gap + faint), -1, 1);
-        const f32v by_lid =
-            limit(1 - from_iris / (grey < at.iris ? splat<f32v>(dark_tolerance) : splat<f32v>(tolerance)), -1,
-                  1) +
-            kLidCost;
+        const f32v tolerated = grey < at.iris ? splat<f32v>(dark_tolerance) : splat<f32v>(tolerance);
+        const f32v by_lid = limit(1 - from_iris / tolerated, -1, 1) + kLidCost;
         f32v background = at.past_limbus > -limbus_band ? min(by_sclera, by_lid) : by_lid;
         // An eyelash says nothing of what lies behind it.
         const i32v hidden = load_first<i32v>(eyelashes.row(y) + x, count) != 0;

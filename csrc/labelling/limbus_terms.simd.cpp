@@ -36,7 +36,8 @@ Levels levels_of_ray(const Padded& sheet, int ray, int columns, float* profile) 
 
 template <>
 void limbus_terms<kIsa>(View<const std::uint8_t> sheet, PolarGrid grid, int height, int width, CutTerms out) {
-  // A ray counts half where the sine of its angle below the horizontal is at one of the first two.
+  // Lids hide the top and the bottom. A ray counts half where the sine of its angle below the horizontal
+  // is kTop or kBottom, and fades from all to nothing while that sine changes by kFade.
   constexpr float kTop = -0.65f, kBottom = 0.7f, kFade = 0.75f;
   // What a cell pays at most for a label that its grey speaks against, and the weight between rays.
   constexpr float kGreyCost = 6, kRoundness = 30;

@@ -32,11 +32,12 @@ double median(Tones tones) {
 
 // An iris is of one tone all round. The ring around an iris is part sclera and part skin.
 double unevenness(View<const uint8_t> even, const Ellipse& pupil, const Ellipse& limbus) {
-  // The costs of changes in tone, as shares of the contrast: around the inner and the
-  // middle ring, and of a fall outwards at the sides, as from sclera to the eye's corners.
+  // The weights of three changes in tone, which are taken as shares of the contrast: around the inner ring,
+  // around the middle ring, and a fall outwards at the sides, as from sclera to the eye's corners.
   constexpr double kAroundInner = 0.3, kAroundMiddle = 0.5, kFall = 0.4;
   constexpr double kLeastContrast = 0.05;
   // A ring that is not this much brighter than its middle may be a pupil with reflections in it.
+  // It pays up to kFaint.
   constexpr double kClear = 0.2, kFaint = 0.05;
   const auto ring = [&](double across, double scale = 1) {
     const double x = std::lerp(pupil.x, limbus.x, across), y = std::lerp(pupil.y, limbus.y, across);
@@ -72,7 +73,7 @@ double ringed_by_glints(View<const uint8_t> glints, const Ellipse& pupil) {
     const auto glint = [&](double scale) {
       return bilinear(glints, pupil.x + scale * pupil.rx * probe.x, pupil.y + scale * pupil.ry * probe.y);
     };
-    share += std::max(glint(1), glint(kJustOutside)) / kProbes;
+    share += std::min(std::max(glint(1), glint(kJustOutside)), 1.0f) / kProbes;
   }
   return kCost * std::max(share - kUsualShare, 0.0);
 }

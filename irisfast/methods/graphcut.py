@@ -29,6 +29,7 @@ class _Cut(NamedTuple):
     regions: Bytes
     pupil: Ellipse
     iris: Ellipse
+    levels: kernels.EyeLevels
     verdict: Verdict
 
 
@@ -63,18 +64,19 @@ class GraphCut(Method):
             pupil, iris = map(best.close.window.ellipse_to_input, (best.pupil, best.iris))
             again = self._cut(grey, pupil, replace(pupil, rx=iris.radius, ry=iris.radius))
             best = max(best, again, key=lambda cut: cut.verdict.confidence)
-        close, lashes, regions, pupil, iris, verdict = best
+        close, lashes, regions, pupil, iris, levels, verdict = best
         confidence = verdict.at_least(self.min_confidence)
-        lids = close.find_lids(regions, lashes, kernels.EyeLevels(close.pixels, pupil, iris))
-        return close.result(pupil, iris, lids, self.eyelashes, confidence)
+        lids = close.find_lids(regions, lashes, levels)
+        return close.result(pupil, iris, lids, confidence)
 
     def _cut(self, grey: Bytes, pupil: Ellipse, rough: Ellipse) -> _Cut:
-        close = CloseUp.of(grey, pupil, cut_limbus(grey, pupil, rough))
-        lashes = close.cut_eyelashes(self.eyelashes)
+        close = CloseUp.of(grey, pupil, cut_limbus(grey, pupil, rough), self.eyelashes)
+        lashes = close.cut_eyelashes()
         regions = self._cut_regions(close, lashes)
         pupil = fit_pupil(close, regions, self.max_eccentricity, self.rays)
         iris = fit_limbus(close, regions, pupil, close.find_lids(regions, lashes, close.levels), self.rays)
-        return _Cut(close, lashes, regions, pupil, iris, close.judge(pupil, iris))
+        levels = kernels.EyeLevels(close.pixels, pupil, iris)
+        return _Cut(close, lashes, regions, pupil, iris, levels, close.judge(pupil, iris, levels))
 
     def _cut_regions(self, close: CloseUp, lashes: Mask) -> Bytes:
         levels = close.levels

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from irisfast import kernels
 from irisfast._core.labels import BACKGROUND, EYELASH, IRIS, PUPIL, SPECULAR
-from irisfast.arrays import Bytes, Mask
+from irisfast.arrays import Bytes, Floats, Ints, Mask
 from irisfast.errors import ArgumentError, IrisNotFoundError
 from irisfast.results import Segmentation
 from irisfast.shapes import Ellipse, Eyelids, Lid, Window
@@ -21,8 +22,8 @@ WIDEST_GLINT = 15, 15
 GLINT_HALO = 1.5
 WIDEST_LASH = 1, 7
 FINE_LASH = 1, 3  # wiped out before the lids are sought
-LASH_ROOT_REACH = 3.0
-# At the upper lid the texture gains this share of its threshold, and from this far below it nothing.
+LASH_ROOT_REACH = 3.0  # a textured region is eyelash only if it comes this near to a lid
+# At the upper lid the texture gains this share of its threshold. The gain fades out over this depth.
 ROOT_TEXTURE, ROOT_DEPTH = 0.45, 10
 _ROWS, _COLUMNS = np.arange(SHAPE[0], dtype=np.float32)[:, None], np.arange(SHAPE[1], dtype=np.float64)
 
@@ -69,9 +70,10 @@ class CloseUp:
     pupil: Ellipse
     iris: Ellipse
     levels: kernels.EyeLevels
+    eyelashes: EyelashCut | None
 
     @classmethod
-    def of(cls, grey: Bytes, pupil: Ellipse, iris: Ellipse) -> "CloseUp":
+    def of(cls, grey: Bytes, pupil: Ellipse, iris: Ellipse, eyelashes: EyelashCut | None = None) -> "CloseUp":
         """The outlines are in the pixels of `grey`."""
         window = Window.around(iris.x, iris.y, max(iris.extents) / RADIUS, SHAPE)
         plain = kernels.resample(grey, window, SHAPE)
@@ -79,26 +81,36 @@ class CloseUp:
         levels = kernels.EyeLevels(plain, pupil, iris)
         glints = kernels.find_glints(plain, kernels.opening(plain, WIDEST_GLINT), levels)
         glints = kernels.dilate(glints, GLINT_HALO)
-        return cls(grey.shape, window, kernels.fill_specular(plain, glints), glints, pupil, iris, levels)
+        return cls(
+            grey.shape, window, kernels.fill_specular(plain, glints), glints, pupil, iris, levels, eyelashes
+        )
 
     @property
     def columns(self) -> tuple[float, float]:
         """Where the input's first and last column lie."""
         return -self.window.x / self.window.step, (self.frame[1] - 1 - self.window.x) / self.window.step
 
-    def cut_eyelashes(self, cut: EyelashCut | None, lids: Eyelids | None = None) -> Mask:
-        """Once the lids are known, less texture is enough just under the upper one."""
-        if cut is None:
-            return np.zeros(SHAPE, np.bool_)
+    @cached_property
+    def _lash_terms(self) -> tuple[Floats, tuple[Ints, Ints]]:
+        """The texture map and the Potts weights, which both rounds of the eyelash cut use."""
+        cut = self.eyelashes
+        assert cut
         strokes = kernels.dark_strokes(self.pixels, kernels.closing(self.pixels, WIDEST_LASH), self.levels)
         texture = kernels.texture_map(
             strokes, cut.inner_radius, cut.outer_radius, cut.feature_threshold, normalize=False
         )
+        return texture, kernels.potts_weights(self.pixels, cut.edge * self.levels.contrast, cut.smoothness)
+
+    def cut_eyelashes(self, lids: Eyelids | None = None) -> Mask:
+        """The mask of the eyelashes. Once the lids are known, less texture is enough under the upper one."""
+        if self.eyelashes is None:
+            return np.zeros(SHAPE, np.bool_)
+        (texture, weights), threshold = self._lash_terms, self.eyelashes.threshold
         if lids:
-            under_lid = _ROWS - lids.upper(_COLUMNS).astype(np.float32)
-            texture += ROOT_TEXTURE * cut.threshold * (1 - under_lid / ROOT_DEPTH).clip(0, 1)
-        costs = kernels.eyelash_costs(texture, self.levels, cut.threshold, self.pixels)
-        weights = kernels.potts_weights(self.pixels, cut.edge * self.levels.contrast, cut.smoothness)
+            gain = (lids.upper(_COLUMNS) + ROOT_DEPTH).astype(np.float32) - _ROWS
+            np.clip(gain, 0, ROOT_DEPTH, out=gain)
+            texture = texture + gain * (ROOT_TEXTURE * threshold / ROOT_DEPTH)
+        costs = kernels.eyelash_costs(texture, self.levels, threshold, self.pixels)
         return kernels.opening(kernels.closing(kernels.min_cut(costs, *weights)[0].view(np.bool_), 1), 1)
 
     def find_lids(self, regions: Bytes, lashes: Mask, levels: kernels.EyeLevels) -> Eyelids:
@@ -111,16 +123,14 @@ class CloseUp:
             pixels[beyond], labels[beyond] = 0, IRIS
         return kernels.find_lids(pixels, labels, levels)
 
-    def judge(self, pupil: Ellipse, iris: Ellipse) -> verify.Verdict:
-        """How likely it is that both outlines are right."""
-        measures = verify.measure(self.pixels, self.glints, pupil, iris, self.window, self.frame)
+    def judge(self, pupil: Ellipse, iris: Ellipse, levels: kernels.EyeLevels) -> verify.Verdict:
+        """How likely it is that both outlines are right. `levels` are measured around them."""
+        measures = verify.measure(self.pixels, self.glints, pupil, iris, levels, self.window, self.frame)
         return verify.judge(measures, iris.radius * self.window.step)
 
-    def result(
-        self, pupil: Ellipse, iris: Ellipse, lids: Eyelids, cut: EyelashCut | None, confidence: float
-    ) -> Segmentation:
+    def result(self, pupil: Ellipse, iris: Ellipse, lids: Eyelids, confidence: float) -> Segmentation:
         """The result in the input's pixels. Raises IrisNotFoundError if hardly any iris shows."""
-        lashes = kernels.keep_rooted(self.cut_eyelashes(cut, lids), lids, LASH_ROOT_REACH)
+        lashes = kernels.keep_rooted(self.cut_eyelashes(lids), lids, LASH_ROOT_REACH)
         cover = lashes.view(np.uint8) * np.uint8(EYELASH)
         np.maximum(cover, self.glints.view(np.uint8) * np.uint8(SPECULAR), out=cover)
         usable = np.count_nonzero(kernels.paint_labels(SHAPE, pupil, iris, lids, cover) == IRIS)
@@ -156,13 +166,13 @@ def finish(
     Raises:
         IrisNotFoundError: The confidence is lower, or hardly any iris shows.
     """
-    close = CloseUp.of(grey, pupil, iris)
-    confidence = close.judge(close.pupil, close.iris).at_least(min_confidence)
-    lashes = close.cut_eyelashes(eyelashes)
+    close = CloseUp.of(grey, pupil, iris, eyelashes)
+    confidence = close.judge(close.pupil, close.iris, close.levels).at_least(min_confidence)
+    lashes = close.cut_eyelashes()
     costs = kernels.region_costs(close.pixels, lashes, close.levels)
     regions = (costs[..., IRIS] <= costs[..., BACKGROUND]).view(np.uint8)
     lids = close.find_lids(regions, lashes, close.levels)
-    return close.result(close.pupil, close.iris, lids, eyelashes, confidence)
+    return close.result(close.pupil, close.iris, lids, confidence)
 
 
 def without_lids(
@@ -173,7 +183,7 @@ def without_lids(
     The ring between the outlines takes its labels from `regions`, or else is all iris.
     """
     close = CloseUp.of(grey, pupil, iris)
-    confidence = close.judge(close.pupil, close.iris).at_least(min_confidence)
+    confidence = close.judge(close.pupil, close.iris, close.levels).at_least(min_confidence)
     lids = Eyelids(Lid(0, -1, 0, 0), Lid(0, len(grey), 0, 0))
     labels = kernels.paint_labels(grey.shape, pupil, iris, lids)
     if regions is not None:

@@ -11,19 +11,24 @@ from irisfast.arrays import Bytes, Doubles
 from irisfast.shapes import Ellipse, Eyelids
 from irisfast.stages.closeup import RADIUS, CloseUp
 
-# How far from its rough outline each boundary may lie, as a share of the radius.
+# How far from its last outline each boundary's points may lie, as a share of the radius.
 PUPIL_BAND, LIMBUS_BAND = 0.3, 0.2
+# A point snaps to the largest rise in grey, which is taken over this many pixels on each side.
 PUPIL_EDGE_WIDTH, LIMBUS_EDGE_WIDTH = 1, 2
-# The rise in grey at which a boundary point counts half, as a share of the eye's contrast.
+# The rise at which a point counts half, as a share of the eye's contrast.
 PUPIL_EDGE, LIMBUS_EDGE = 0.2, 0.05
+# The arguments of `kernels.fit_ellipse_robust`.
 PUPIL_TOLERANCE, LIMBUS_TOLERANCE = 1.5, 2.5
 PUPIL_STIFFNESS, LIMBUS_STIFFNESS = 0.02, 0.05
 
-# Where little of the limbus shows, its height is taken from how eyes are built: it is centred near
-# the pupil, and the lower lid rests near its bottom.
+# Two short side arcs leave the limbus's height open. So the last fit includes a whole outline at the usual
+# height, whose points have this weight beside a clear boundary point's 1.
+USUAL_LIMBUS_WEIGHT = 0.3
+# That outline is moved by this share of the way to the pupil's height.
 TOWARDS_PUPIL = 0.4
+# The lower lid usually covers little of the limbus. If it covers more than the first of these, up to the
+# second, the outline moves up by the third times the excess.
 USUAL_LOWER_COVER, MOST_LOWER_COVER, TOWARDS_LOWER_LID = 0.1 * RADIUS, 0.4 * RADIUS, 0.15
-USUAL_LIMBUS_WEIGHT = 0.3  # beside a clear boundary point's 1
 
 Points = tuple[Doubles, Doubles]  # (x, y) and weights
 

@@ -27,7 +27,13 @@ FLAT_IRIS, FLAT_SURROUND, FLAT_PICTURE = 0.018, 0.03, 0.012
 
 
 def measure(
-    pixels: Bytes, glints: Mask, pupil: Ellipse, iris: Ellipse, window: Window, frame: tuple[int, ...]
+    pixels: Bytes,
+    glints: Mask,
+    pupil: Ellipse,
+    iris: Ellipse,
+    levels: kernels.EyeLevels,
+    window: Window,
+    frame: tuple[int, ...],
 ) -> dict[str, float]:
     """What speaks for and against the outlines, each at most a few units in size.
 
@@ -36,14 +42,16 @@ def measure(
         glints: Where they were.
         pupil: In the close-up's pixels.
         iris: Likewise.
+        levels: Measured around those outlines.
         window: Where the close-up lies in the input.
         frame: The input's height and width.
     """
-    found, levels = kernels.weigh_evidence(pixels, pupil, iris), kernels.EyeLevels(pixels, pupil, iris)
+    found = kernels.weigh_evidence(pixels, pupil, iris)
     contrast, radius, whole = found["contrast"], iris.radius, window.ellipse_to_input(iris)
     left, right = levels.iris_levels.tolist()
     inner, middle, outer = ((a + b) / 2 for a, b in zip(left, right, strict=True))
-    rises = levels.outside_levels - (left[-1], right[-1])
+    beyond_left, beyond_right = levels.outside_levels.tolist()
+    rises = beyond_left - left[-1], beyond_right - right[-1]
     sides = found.pop("left_edge"), found.pop("right_edge")
     area = frame[0] * frame[1]
     # Frames larger than usual are mostly finer, not busier, and so count less.
@@ -57,8 +65,8 @@ def measure(
         "pupil_rise": math.tanh((inner - levels.pupil_level) / contrast),
         "inner_rise": math.tanh((middle - inner) / contrast),
         "outer_rise": math.tanh((outer - middle) / contrast),
-        "weak_limbus_rise": math.tanh(rises.min() / contrast),
-        "strong_limbus_rise": math.tanh(rises.max() / contrast),
+        "weak_limbus_rise": math.tanh(min(rises) / contrast),
+        "strong_limbus_rise": math.tanh(max(rises) / contrast),
         "spread": math.tanh(levels.spread / contrast),
         "oddness": math.tanh(kernels.ring_oddness(pixels, glints, pupil, iris)),
         "glints": math.tanh(np.count_nonzero(glints) / radius**2),
