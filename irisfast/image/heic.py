@@ -14,7 +14,9 @@ def open_pictures(data: bytes) -> Pictures:
     try:
         import pi_heif
     except ImportError:
-        raise ImageError("reading HEIC needs an extra: pip install 'irisfast[heic]'") from None
+        raise ImageError(
+            "reading HEIC needs the 'heic' extra: run pip install '.[heic]' in irisfast's source folder"
+        ) from None
     file = pi_heif.open_heif(io.BytesIO(data))
 
     def read(index: int, colour: bool) -> Bytes:
