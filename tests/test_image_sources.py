@@ -105,7 +105,7 @@ def test_heic_is_read_upright():
 
 def test_heic_without_its_extra_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pi_heif", None)
-    with pytest.raises(ImageError, match=r"irisfast\[heic\]"):
+    with pytest.raises(ImageError, match=r"'heic' extra"):
         as_grey(b"\0\0\0\x1cftypheic\0\0\0\0mif1heicmiaf")
 
 
