@@ -1,4 +1,5 @@
 #include "bindings/arguments.hpp"
+#include "bindings/documented.hpp"
 #include "imgproc/grey.hpp"
 #include "imgproc/resample.hpp"
 #include "imgproc/unwrap.hpp"
@@ -9,8 +10,8 @@ using std::uint8_t;
 using Size = std::pair<py::ssize_t, py::ssize_t>;
 
 void bind_sampling(py::module_ module) {
-  module.def(
-      "to_grey",
+  def_documented(
+      module, "to_grey",
       [](py::object image) {
         const Input<uint8_t> colour(image, "image", 3);
         const int channels = colour.shape(2);
@@ -20,20 +21,10 @@ void bind_sampling(py::module_ module) {
         without_gil([&] { IRISFAST_DISPATCH(to_grey)(colour.data(), channels, pixels, grey.view.data); });
         return grey.array;
       },
-      "image"_a, R"(The rounded mean of an image's colour channels, which does not depend on their order.
+      "image"_a);
 
-Args:
-    image: HxWx3 or HxWx4 uint8. A fourth channel is ignored.
-
-Returns:
-    HxW uint8.
-
-Raises:
-    ArgumentError: The image is empty, or has another type or shape.
-)");
-
-  module.def(
-      "narrow",
+  def_documented(
+      module, "narrow",
       [](py::object words, int shift) {
         const Input<std::uint16_t> in(words, "words");
         require_between(shift, 0, 8, "shift");
@@ -41,63 +32,27 @@ Raises:
         without_gil([&] { IRISFAST_DISPATCH(narrow)(in.data(), shift, in.size(), out.view.data); });
         return out.array;
       },
-      "words"_a, "shift"_a, R"(Bring 16-bit samples to 8 bits.
+      "words"_a, "shift"_a);
 
-Args:
-    words: HxW uint16.
-    shift: The number of low bits to drop, from 0 to 8.
-
-Returns:
-    HxW uint8, with 255 where a shifted sample does not fit.
-
-Raises:
-    ArgumentError: The array is empty or has another type or shape, or the shift is out of range.
-)");
-
-  module.def(
-      "resample",
+  def_documented(
+      module, "resample",
       [](py::object image, Window window, Size shape) {
         const Input<uint8_t> in(image, "image");
         const Output<uint8_t> out(shape.first, shape.second);
         without_gil([&] { IRISFAST_DISPATCH(resample)(in.view(), window, out.view); });
         return out.array;
       },
-      "image"_a, "window"_a, "shape"_a, R"(Crop and scale an image without aliasing.
+      "image"_a, "window"_a, "shape"_a);
 
-Args:
-    image: HxW uint8.
-    window: Where the result's first pixel lies in the image, and the step between pixels, in image pixels.
-    shape: The result's height and width.
-
-Returns:
-    A uint8 array of that shape.
-
-Raises:
-    ArgumentError: The image, the window or the shape is empty or out of range.
-)");
-
-  module.def(
-      "unwrap",
+  def_documented(
+      module, "unwrap",
       [](py::object image, Ellipse inner, Ellipse outer, Size shape) {
         const Input<uint8_t> in(image, "image");
         const Output<uint8_t> sheet(shape.first, shape.second);
         without_gil([&] { IRISFAST_DISPATCH(unwrap)(in.view(), inner, outer, sheet.view); });
         return sheet.array;
       },
-      "image"_a, "inner"_a, "outer"_a, "shape"_a, R"(Sample the ring between two ellipses as a polar sheet.
-
-Args:
-    image: HxW uint8.
-    inner: The boundary beside the first row, in image pixels.
-    outer: The boundary beside the last row.
-    shape: The sheet's rows, which run outwards, and its columns, which make one turn.
-
-Returns:
-    A uint8 array of that shape.
-
-Raises:
-    ArgumentError: The image, an ellipse or the shape is empty or out of range.
-)");
+      "image"_a, "inner"_a, "outer"_a, "shape"_a);
 }
 
 }  // namespace irisfast::bindings

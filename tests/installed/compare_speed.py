@@ -9,11 +9,12 @@ import numpy as np
 ROUNDS = 5
 TIMING = """
 import json, timeit, irisfast
+from irisfast.methods import BASELINES, METHODS
 from irisfast.synthetic import render
 image = render().image
 def best(method):
     return min(timeit.repeat(lambda: irisfast.segment(image, method).mask, number=1, repeat=60))
-print(json.dumps({method: best(method) for method in irisfast.methods.METHODS}))
+print(json.dumps({method: best(method) for method in METHODS if method not in BASELINES}))
 """
 
 if __name__ == "__main__":

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 
 import irisfast
-from irisfast.methods import METHODS
+from irisfast.methods import BASELINES, METHODS
 
 EYES = sorted((Path(__file__).parents[2] / "examples" / "eyes").glob("*.png"))
+# The baselines suit one camera only.
+GENERAL_METHODS = [method for method in METHODS if method not in BASELINES]
 # Builds round differently, which can tip a boundary point or a pixel of the mask.
 MOST_PIXELS, LEAST_OVERLAP = 0.5, 0.99
 
@@ -21,14 +23,14 @@ def results(method):
 
 def record(file):
     arrays = {}
-    for method in METHODS:
+    for method in GENERAL_METHODS:
         arrays[f"{method}_outlines"], arrays[f"{method}_masks"] = results(method)
     np.savez(file, **arrays)
 
 
 def compare(file):
     recorded = np.load(file)
-    for method in METHODS:
+    for method in GENERAL_METHODS:
         outlines, masks = results(method)
         distance = np.abs(outlines - recorded[f"{method}_outlines"]).max()
         expected = recorded[f"{method}_masks"]

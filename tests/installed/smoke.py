@@ -13,12 +13,15 @@ from PIL import Image
 import irisfast
 from irisfast._core import simd
 from irisfast.exports import FORMATS
-from irisfast.methods import METHODS
+from irisfast.methods import BASELINES, METHODS
 from irisfast.synthetic import Scene, render
+
+# The baselines suit one camera only.
+GENERAL_METHODS = [method for method in METHODS if method not in BASELINES]
 
 
 def check_methods(eye):
-    for method in METHODS:
+    for method in GENERAL_METHODS:
         seg = irisfast.segment(eye.image, method)
         error = math.dist((seg.iris.x, seg.iris.y), (eye.truth.iris.x, eye.truth.iris.y))
         error += abs(seg.iris.radius - eye.truth.iris.radius)
