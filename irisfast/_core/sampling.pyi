@@ -39,7 +39,7 @@ def resample(image: Bytes, window: Window, shape: tuple[int, int]) -> Bytes:
 
     Args:
         image: HxW uint8.
-        window: Where the result's first pixel lies in the image, and the step between pixels, in image pixels.
+        window: The place of the result's first pixel, and the step between pixels, in image pixels.
         shape: The result's height and width.
 
     Returns:
