@@ -13,7 +13,9 @@ using std::uint8_t;
 
 constexpr int kStrip = kLanes<int>;       // output rows at a time
 constexpr int kBlock = kLanes<uint16_t>;  // input columns in a vector
-constexpr int kMiddle = 1 << 15;  // taken off the first pass, because the second multiplies signed words
+constexpr int kRowsAhead = 8;
+// Taken off the results of the first pass, because the second multiplies signed words.
+constexpr int kMiddle = 1 << 15;
 
 // Adds `N` rows to one row of a strip. The last vector overlaps its neighbour, so as not to leave the image.
 template <int N>
@@ -26,9 +28,15 @@ IRISFAST_INLINE void add_rows(View<const uint8_t> in, const Tap* taps, bool is_f
     for (int n = 0; n < N; ++n) total += read(rows[n]) * weights[n];
     *to = (u32v)total;
   };
+  // Rows are too short for the processor to learn to fetch them. This halves the time of an uncached image.
+  const std::ptrdiff_t ahead = min(kRowsAhead, in.height - 1 - taps[N - 1].input) * in.stride;
   const int last = max(in.width - kBlock, 0);
-  for (int x = 0; x < last; x += kBlock, to += kStrip)
-    add([x](const uint8_t* row) { return load<u16v>(row + x); });
+  for (int x = 0; x < last; x += kBlock, to += kStrip) {
+    add([&](const uint8_t* row) {
+      __builtin_prefetch(row + x + ahead);
+      return load<u16v>(row + x);
+    });
+  }
   add([&](const uint8_t* row) { return load_first<u16v>(row + last, in.width); });
 }
 
