@@ -79,6 +79,7 @@ def svdd_2009(out: Path, seed: int, **options: Any) -> None:
     metavar="SET",
     help="A set whose masks stop short of the iris's edge. May be repeated.",
 )
+@click.option("--favour", multiple=True, metavar="SET", help="A set to draw twice as often. May be repeated.")
 @click.option(
     "--no-eyes", multiple=True, metavar="SET", help="A set of pictures with no eye. May be repeated."
 )
@@ -96,6 +97,7 @@ def neural(
     fine_tune: bool,
     start: str | None,
     coarse: tuple[str, ...],
+    favour: tuple[str, ...],
     no_eyes: tuple[str, ...],
     unlabelled: tuple[str, ...],
     rendered_only: bool,
@@ -107,7 +109,12 @@ def neural(
     if rendered_only and selection["data"]:
         raise Failure("give DATA or --rendered-only, not both")
     samples = [] if rendered_only else _samples(**selection)
-    for option, names in ("--coarse", coarse), ("--no-eyes", no_eyes), ("--unlabelled", unlabelled):
+    for option, names in (
+        ("--coarse", coarse),
+        ("--favour", favour),
+        ("--no-eyes", no_eyes),
+        ("--unlabelled", unlabelled),
+    ):
         _check_names(option, names, samples)
     check_writable(out)
     with needs_extra("neural", "torch", "training the neural method"):
@@ -120,6 +127,7 @@ def neural(
         seed=seed,
         start=weights,
         coarse=coarse,
+        favoured=favour,
         no_eyes=no_eyes,
         unlabelled=unlabelled,
     )

@@ -13,7 +13,15 @@ from irisfast.results import Region, Segmentation
 from irisfast.shapes import Ellipse
 from irisfast.stages.networks import RAYS, Sighting, look, networks
 from irisfast.stages.parameters import number, number_or_none, switch, whole
-from irisfast.stages.places import MOST_PLACES, Place, is_small, locate, locate_at_every_size, same_eye
+from irisfast.stages.places import (
+    LIKELY_ODDS,
+    MOST_PLACES,
+    Place,
+    is_small,
+    locate,
+    locate_at_every_size,
+    same_eye,
+)
 
 # Log odds. Below these, the segmenter could not make up the difference.
 _HOPELESS_PLACE, _HOPELESS_SIGHTING = -3, -2
@@ -76,7 +84,7 @@ class Neural(Method):
     def find_all(self, grey: Bytes, model: Model, found: list[Place] | None = None) -> list[Place]:
         """As `find`, with the small irises too. `found` is what `find` gave, if it has been called."""
         large = self.find(grey, model) if found is None else found
-        return locate_at_every_size(networks(model)[0], grey, large, _HOPELESS_PLACE)
+        return locate_at_every_size(networks(model)[0], grey, large)
 
     def refine(self, grey: Bytes, model: Model, place: Place) -> Sighting:
         """What the segmenter makes of one place."""
@@ -119,9 +127,11 @@ class _Search:
         self._refused: list[Ellipse] = []  # eyes, within which nothing smaller is an eye
 
     def visit(self, places: list[Place], patience: float = math.inf) -> None:
-        """Stops after `patience` places that gave nothing."""
+        """Takes `places` best first, and stops after `patience` of them have given nothing."""
         for place in places:
-            if patience > 0 and place not in self._visited and not self._is_known(place.circle):
+            if patience <= 0 or (self.eyes and place.odds < LIKELY_ODDS):
+                break
+            if place not in self._visited and not self._is_known(place.circle):
                 self._visited.append(place)
                 patience -= not self._holds_eye(place)
 

@@ -17,7 +17,8 @@ _EYE_REACH = 2  # in iris radii
 _LONGEST_FRAME = 512
 _CLOSER_SHAPE = 48, 64
 MOST_PLACES = 64  # of one pass of the locator
-_FAINT_ODDS = -3.5
+# Log odds. A search of many places must ask more of each than a close-up's one place needs.
+_FAINT_ODDS, LIKELY_ODDS = -2.2, -1
 
 
 class Place(NamedTuple):
@@ -46,8 +47,8 @@ def locate_small(locator: Network, grey: Bytes) -> list[Place]:
     return _scan_frame(locator, grey, step, MOST_PLACES, _FAINT_ODDS)
 
 
-def locate_at_every_size(locator: Network, grey: Bytes, large: list[Place], least: float) -> list[Place]:
-    """`large`, which `locate` gave, and the small irises, with log odds from `least` and the best first."""
+def locate_at_every_size(locator: Network, grey: Bytes, large: list[Place]) -> list[Place]:
+    """`large`, which `locate` gave, and the small irises, the best first."""
     places = [place for place in large if not is_small(place, grey.shape)]
     small = locate_small(locator, grey)
     small += [
@@ -60,7 +61,7 @@ def locate_at_every_size(locator: Network, grey: Bytes, large: list[Place], leas
             close = _look_closer(locator, grey, rough.circle)
             # The first sight knows the surroundings, and the second the eye itself.
             odds = (rough.odds + close.odds) / 2
-            if min(odds, close.odds) >= least and close.circle.rx >= _TOO_SMALL * LEAST_RADIUS:
+            if min(odds, close.odds) >= LIKELY_ODDS and close.circle.rx >= _TOO_SMALL * LEAST_RADIUS:
                 places.append(Place(close.circle, odds))
         else:
             places.append(rough)

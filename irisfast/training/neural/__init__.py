@@ -41,12 +41,13 @@ def train(
     seed: int = 0,
     start: ModelLike = None,
     coarse: Collection[str] = (),
+    favoured: Collection[str] = (),
     no_eyes: Collection[str] = (),
     unlabelled: Collection[str] = (),
 ) -> Model:
     """Train on `samples` and write the model to `out`, from scratch or by fine-tuning `start`.
 
-    With no samples it trains on rendered eyes alone. `Roles` explains the last three arguments.
+    With no samples it trains on rendered eyes alone. `Roles` explains the last four arguments.
     An interrupted run leaves checkpoints beside `out`, and the same call goes on from them.
     """
     first = None if start is None else resolve("neural", start)[1]
@@ -55,7 +56,7 @@ def train(
         raise ArgumentError("steps must be at least 1, and the seed at least 0")
     if unlabelled and not first:
         raise ArgumentError("unlabelled sets need a model to start from, which labels them")
-    roles = Roles(sorted(coarse), sorted(no_eyes), sorted(unlabelled))
+    roles = Roles(sorted(coarse), sorted(favoured), sorted(no_eyes), sorted(unlabelled))
     run = hashlib.sha256(
         repr((list(samples), roles, steps, seed, first and first.digest)).encode()
     ).hexdigest()

@@ -44,10 +44,12 @@ class Mixture:
 
 @dataclass(frozen=True)
 class Roles:
-    """Sets that are not to be taken at their word, by name."""
+    """The names of the sets that are treated specially."""
 
     coarse: Collection[str] = ()
     """Their masks stop short of the iris's edge, which is then learnt from the rest."""
+    favoured: Collection[str] = ()
+    """They are drawn twice as often as they would be."""
     no_eyes: Collection[str] = ()
     """Their pictures hold no eye."""
     unlabelled: Collection[str] = ()
@@ -145,6 +147,7 @@ def _read_eyes(samples: Sequence[Sample], roles: Roles, start: Model | None) -> 
             weight *= (COARSE_WEIGHT if is_coarse else 1) * (FACE_WEIGHT if others else 1)
         elif start and sample.set_name in roles.unlabelled:
             example = model_labelled_example(as_grey(sample.image), start)
+        weight *= 2 if sample.set_name in roles.favoured else 1
         if example:
             sets[sample.set_name, weight].append(example)
     if samples and not sets:

@@ -20,7 +20,9 @@ from irisfast.training.neural.modules import Layer, Network
 from irisfast.training.neural.optimiser import Optimiser
 from irisfast.training.neural.quantise import dequantise, quantise
 
-RATE, FINE_TUNING_RATE = 6e-3, 1e-3
+RATE, RETRAINING_RATE, FINE_TUNING_RATE = 6e-3, 1e-3, 5e-4
+# A shorter run from a trained model goes on as that model's run ended: slowly, and on plainer pictures.
+RETRAINING_STEPS = 10_000
 WARM_UP_STEPS = 100
 # After this share of the steps batch norm is fixed, which is faster, and how the network will be used.
 LIVE_NORM_SHARE = 0.6
@@ -48,10 +50,14 @@ def fit(
 ) -> list[StoredLayer]:
     """Goes on from `checkpoint` if there is one. `run` names the data and options that it must match."""
 
+    is_fine_tuning = start is not None and steps < RETRAINING_STEPS
+    rate = FINE_TUNING_RATE if is_fine_tuning else RETRAINING_RATE if start else RATE
+
     def batch(step: int) -> list[Tensor]:
         # A stream for each step, so that a resumed run sees the same batches.
         rng = np.random.default_rng([seed, step])
-        drawn = [task.draw(example, rng, step / steps) for example in examples.draw(rng, task.batch_size)]
+        done = 1 if is_fine_tuning else step / steps
+        drawn = [task.draw(example, rng, done) for example in examples.draw(rng, task.batch_size)]
         images, *truth = (torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True))
         return [images[:, None].float(), *truth]
 
@@ -73,7 +79,7 @@ def fit(
         error += (task.loss(outputs, *truth) - error) / min(step - done + 1, 500)
         schedule = min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
         with autocast:
-            optimiser.step(schedule * (FINE_TUNING_RATE if start else RATE))
+            optimiser.step(schedule * rate)
         progress.set_postfix_str(f"error {error:.4f}", refresh=False)
         if step + 1 == steps or time.monotonic() - saved > CHECKPOINT_SECONDS:
             _save(checkpoint, run, step + 1, network, optimiser)
