@@ -25,6 +25,8 @@ from irisfast.stages.places import (
 
 # Log odds. Below these, the segmenter could not make up the difference.
 _HOPELESS_PLACE, _HOPELESS_SIGHTING = -3, -2
+# A result that is less sure than this gains from a second look, even if its crop was nearly in place.
+_SURE, _SLIP_IN_DOUBT = 0.97, 0.05
 _ABOUT_ONE_SIZE = 0.83  # the two irises of one face differ by less than this ratio
 
 
@@ -90,7 +92,9 @@ class Neural(Method):
         """What the segmenter makes of one place."""
         segmenter = networks(model)[1]
         seen = look(segmenter, grey, place.circle)
-        max_slip = segmenter.max_slip if self.max_slip is None else self.max_slip
+        max_slip = self.max_slip
+        if max_slip is None:
+            max_slip = segmenter.max_slip if seen.confidence >= _SURE else _SLIP_IN_DOUBT
         # Once only: with further looks, a doubtful outline can drift off the iris.
         if seen.outlines and seen.open_odds > _HOPELESS_SIGHTING and seen.slip > max_slip:
             seen = look(segmenter, grey, seen.outlines.iris)

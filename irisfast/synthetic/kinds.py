@@ -41,6 +41,7 @@ def _natural(rng: np.random.Generator, scene: Scene) -> Settings:
         "relief": rng.uniform(0, 1),
         "lid_margin": sometimes(rng, 0.7, 0.2, 1),
         "iris_texture": log_uniform(rng, 0.12, 1.2),
+        "iris_aspect": rng.uniform(0.91, 1),
         "iris_fade": sometimes(rng, 0.7, 0.3, 1),
         "crypts": sometimes(rng, 0.55, 0.1, 0.8),
         "lash_lean": sometimes(rng, 0.5, 0, 1.1),
@@ -83,15 +84,22 @@ def _scanner(rng: np.random.Generator, scene: Scene) -> Settings:
 
 def _dark_iris(rng: np.random.Generator, scene: Scene) -> Settings:
     """In dim visible light, often turned far aside."""
-    iris = scene.sclera_level * log_uniform(rng, 0.06, 0.3)
-    skin = scene.sclera_level * rng.uniform(0.15, 0.9)
+    sclera = log_uniform(rng, 35, 230)
+    iris = sclera * log_uniform(rng, 0.08, 0.5)
+    skin = max(sclera * rng.uniform(0.3, 1.4), 1.2 * iris)
     aside = rng.random() < 0.5
     return {
         "colour": True,
         "iris_level": iris,
-        "pupil_level": iris * rng.uniform(0.45, 0.95),
+        "sclera_level": sclera,
+        "pupil_level": iris * rng.uniform(0.55, 1),
+        "limbal_ring": sometimes(rng, 0.7, 0.05, 0.55),
+        "lid_line": rng.uniform(0.5, 1),
+        "lid_line_width": log_uniform(rng, 0.06, 0.25),
+        "blur": log_uniform(rng, 0.008, 0.05) * scene.iris_radius,
+        "noise": log_uniform(rng, 0.4, 3),
         "skin_level": skin,
-        "hair_level": min(iris, skin) * rng.uniform(0.3, 1),
+        "hair_level": iris * rng.uniform(0.6, 1.3),
         "iris_texture": rng.uniform(0.05, 0.6),
         # A pupil that cannot be seen is best taken to have its usual size.
         "dilation": rng.triangular(0.22, 0.37, 0.55),
@@ -104,7 +112,7 @@ def _dark_iris(rng: np.random.Generator, scene: Scene) -> Settings:
         "gaze_direction": rng.choice([0, math.pi]) + rng.normal(0, 0.35) if aside else scene.gaze_direction,
         "lid_shadow": rng.uniform(0.2, 0.85),
         "relief": rng.uniform(0.5, 1.6),
-        "veil": sometimes(rng, 0.7, 0.01, 0.12),
+        "veil": sometimes(rng, 0.8, 0.01, 0.2),
         "corneal_reflection": sometimes(rng, 0.5, 0.05, 0.5),
         "painted": False,
     }
@@ -133,7 +141,7 @@ def _light_pupil(rng: np.random.Generator, scene: Scene) -> Settings:
     """A cataract, red-eye, or a lamp beside the lens. The pupil is often wide and the lids held open."""
     iris = scene.iris_level * rng.uniform(0.45, 1)
     red = rng.random() < 0.35
-    pupil = iris * 1.2 + 8 + rng.uniform(0, 0.45 if red else 1) * max(240 - 1.2 * iris, 0)
+    pupil = iris * 1.2 + 15 + rng.uniform(0.1, 0.45 if red else 1) * max(240 - 1.2 * iris, 0)
     settings: Settings = {
         "iris_level": iris,
         "pupil_level": pupil,
@@ -182,11 +190,11 @@ def _narrow(rng: np.random.Generator, _scene: Scene) -> Settings:
 _KINDS: list[tuple[float, Callable[[np.random.Generator, Scene], Settings]]] = [
     (0.9, _natural),
     (0.5, _scanner),
-    (0.24, _dark_iris),
-    (0.11, _wide_pupil),
+    (0.36, _dark_iris),
+    (0.08, _wide_pupil),
     (0.05, _held_open),
     (0.08, _faint_limbus),
-    (0.08, _light_pupil),
+    (0.06, _light_pupil),
     (0.07, _from_below),
     (0.1, _narrow),
     (0.08, _overexposed),

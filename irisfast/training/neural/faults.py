@@ -47,7 +47,10 @@ class Canvas:
 def alter(canvas: Canvas, rng: np.random.Generator) -> None:
     """Applies each fault by chance, in place."""
     if canvas.pupil:
-        wide = chance(rng, 0.15)
+        # A pupil that cannot be told from its iris is best taken to have its usual size.
+        wide = chance(rng, 0.16) and canvas.level(canvas.inside(canvas.pupil)) < 0.7 * canvas.level(
+            canvas.ring()
+        )
         if wide:
             _widen_pupil(canvas, rng)
         if chance(rng, 0.25 if wide else 0.09):
@@ -102,7 +105,7 @@ def _lighten_pupil(canvas: Canvas, rng: np.random.Generator) -> None:
     if chance(rng, 0.35):
         canvas.grey *= 1 - rng.uniform(0.2, 0.6) * ring
     iris = canvas.level(ring)
-    level = iris + rng.uniform(0.12, 1) * (max(1 - iris, 0.1) if chance(rng, 0.6) else 0.7 * iris)
+    level = iris + rng.uniform(0.15, 1) * max(1 - iris, 0.1)
     clouds = rng.choice([0, rng.uniform(0, 0.3)]) * noise(rng, ring.shape, int(rng.integers(2, 5)))
     paint = (level + (level - iris) * clouds).astype(np.float32)
     _paint(canvas, rng, canvas.inside(canvas.pupil, _softness(canvas, rng)), paint)

@@ -22,7 +22,8 @@ SHUT_BELOW, OPEN_ABOVE = 0.03, 0.1
 def rendered_example(rng: np.random.Generator, wide: bool, margin: int = 1) -> Example:
     """A close view for the segmenter, or a `wide` one with the eye's surroundings for the locator.
 
-    The mask stops `margin` pixels short of the iris's edge, where sclera or lid blend in.
+    The mask stops `margin` pixels short of the iris's edge, where sclera or lid blend in. With no margin
+    it still leaves out the row under the upper lid, as people who label irises do.
     """
     while True:
         closure = rng.choice([0, rng.uniform(0, 0.5)], p=[0.85, 0.15])
@@ -45,7 +46,7 @@ def rendered_example(rng: np.random.Generator, wide: bool, margin: int = 1) -> E
             known = Truth(
                 pupil=truth.pupil,
                 limbus=truth.iris,
-                visible=kernels.erode(visible, margin) if margin else visible,
+                visible=kernels.erode(visible, margin) if margin else visible & np.roll(visible, 1, 0),
                 opening=eye.opening,
                 lashes=fringe(eye.lashes, scene.iris_radius),
                 glints=truth.labels == SPECULAR,
