@@ -18,7 +18,7 @@ from irisfast import Gallery
 from irisfast.cli import main
 from irisfast.recognition import searching
 
-NAMES = ["=SUM(1;2)", "ada", "böb, jr"]
+NAMES = ["=SUM(1;2)", "anon", "büro, 2"]
 
 
 @pytest.fixture(autouse=True)
@@ -42,17 +42,17 @@ def cells(rows, *columns):
 
 
 def test_compare_says_by_its_row_and_its_status():
-    assert cells(run("compare", "in/ada/0.png", "in/ada/1.png"), "b", "same") == [("in/ada/1.png", "true")]
-    [row] = run("compare", "in/ada/0.png", "in/böb, jr/0.png", status=1)
+    assert cells(run("compare", "in/anon/0.png", "in/anon/1.png"), "b", "same") == [("in/anon/1.png", "true")]
+    [row] = run("compare", "in/anon/0.png", "in/büro, 2/0.png", status=1)
     assert row["same"] == "false" and float(row["false_match_rate"]) > 1e-4
-    assert "blank.png: " in run("compare", "in/ada/0.png", "blank.png", status=2)
+    assert "blank.png: " in run("compare", "in/anon/0.png", "blank.png", status=2)
     assert "missing.png" in run("compare", "missing.png", "blank.png", status=2)
 
 
 def test_enrol_list_search_and_remove():
     added = run("gallery", "add", "g.db", "in", "blank.png", "--name-by", "folder")
     assert [row["status"] for row in added] == ["ok"] * 6 + ["no_iris"]
-    listed = [("'=SUM(1;2)", "2"), ("ada", "2"), ("böb, jr", "2")]
+    listed = [("'=SUM(1;2)", "2"), ("anon", "2"), ("büro, 2", "2")]
     assert cells(run("gallery", "list", "g.db"), "name", "templates") == listed
     Image.fromarray(eye(2, 5).image).save("probe.png")
     found = run("gallery", "search", "g.db", "probe.png", "blank.png", "--top", "2")
@@ -61,9 +61,9 @@ def test_enrol_list_search_and_remove():
         ("ok", "2", "false"),
         ("no_iris", "", ""),
     ]
-    assert found[0]["name"] == "böb, jr"
+    assert found[0]["name"] == "büro, 2"
     assert run("gallery", "duplicates", "g.db") == []
-    assert cells(run("gallery", "remove", "g.db", "böb, jr", "nobody", status=1), "removed") == [
+    assert cells(run("gallery", "remove", "g.db", "büro, 2", "nobody", status=1), "removed") == [
         ("2",),
         ("0",),
     ]
@@ -71,26 +71,28 @@ def test_enrol_list_search_and_remove():
 
 
 def test_names_by_path_show_duplicates():
-    run("gallery", "add", "g.db", "-", stdin="in/ada/0.png\nin/böb, jr/0.png\n./in/ada/1.png\n")
-    expected = (os.path.normpath("in/ada/0.png"), os.path.normpath("in/ada/1.png"), "true")
+    run("gallery", "add", "g.db", "-", stdin="in/anon/0.png\nin/büro, 2/0.png\n./in/anon/1.png\n")
+    expected = (os.path.normpath("in/anon/0.png"), os.path.normpath("in/anon/1.png"), "true")
     assert cells(run("gallery", "duplicates", "g.db"), "name_a", "name_b", "same") == [expected]
 
 
 def test_a_second_run_adds_only_what_is_new():
-    run("gallery", "add", "g.db", "in/ada", "in/ada/0.png")
-    os.utime("in/ada/1.png", (0, 0))
+    run("gallery", "add", "g.db", "in/anon", "in/anon/0.png")
+    os.utime("in/anon/1.png", (0, 0))
     Path("in/cut.png").write_bytes(Path("blank.png").read_bytes()[:40])
     again = run("gallery", "add", "g.db", "in", status=1)
     assert [row["status"] for row in again] == ["ok", "ok", "already_there", "ok", "ok", "error"]
-    assert run("gallery", "add", "g.db", str(Path("in/ada/0.png").absolute())) == []
-    run("gallery", "remove", "g.db", os.path.normpath("in/ada/0.png"))
-    assert cells(run("gallery", "add", "g.db", "in/ada/0.png"), "status") == [("ok",)]
+    assert run("gallery", "add", "g.db", str(Path("in/anon/0.png").absolute())) == []
+    run("gallery", "remove", "g.db", os.path.normpath("in/anon/0.png"))
+    assert cells(run("gallery", "add", "g.db", "in/anon/0.png"), "status") == [("ok",)]
     assert len(run("gallery", "list", "g.db")) == 6
 
 
 def test_limits_keep_a_capture_out():
-    rows = run("gallery", "add", "g.db", "in/ada/0.png", "--name", "Ada", "--limits", "iris_radius=80:")
-    assert cells(rows, "name", "status", "reason") == [("Ada", "unfit", "iris_radius")]
+    rows = run(
+        "gallery", "add", "g.db", "in/anon/0.png", "--name", "subject-1", "--limits", "iris_radius=80:"
+    )
+    assert cells(rows, "name", "status", "reason") == [("subject-1", "unfit", "iris_radius")]
     assert run("gallery", "list", "g.db") == []
 
 
