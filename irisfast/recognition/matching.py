@@ -18,13 +18,16 @@ ONE_IN_A_MILLION = 1e-6
 
 # The evidence that strangers reach at each rate. `python -m benchmarks.accuracy.calibration` prints it.
 CALIBRATED_RATES = (1, 0.99, 0.9, 0.5, 0.1, 1e-2, 1e-3, 1e-4)
-CALIBRATED_EVIDENCE = (0.0, 1.41, 1.87, 2.54, 3.35, 4.11, 4.73, 5.32)
-# Past the table, the rate falls tenfold with each such step. A normal tail would fall ever faster, so
-# this errs towards refusing.
-EVIDENCE_PER_DECADE = 0.6
+CALIBRATED_EVIDENCE = (0.0, 1.43, 1.88, 2.55, 3.36, 4.12, 4.71, 5.23)
+# Past the table, these are added for the next two decades and for each one after. A normal tail would need
+# about 0.9 and 0.4, so the rates err towards refusing.
+_TO_A_MILLION, _PER_DECADE = 1.5, 0.55
 
-_EVIDENCE = (*CALIBRATED_EVIDENCE, CALIBRATED_EVIDENCE[-1] + EVIDENCE_PER_DECADE)
-_DECADES = tuple(-math.log10(rate) for rate in (*CALIBRATED_RATES, CALIBRATED_RATES[-1] / 10))
+_EVIDENCE = (
+    *CALIBRATED_EVIDENCE,
+    *(CALIBRATED_EVIDENCE[-1] + _TO_A_MILLION + more for more in (0, _PER_DECADE)),
+)
+_DECADES = (*(-math.log10(rate) for rate in CALIBRATED_RATES), 6, 7)
 
 
 @dataclass(frozen=True, slots=True)
