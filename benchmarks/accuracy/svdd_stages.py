@@ -42,9 +42,6 @@ ABLATIONS = {
     "Every support vector kept": mock.patch.object(
         sphere, "reduced_set", lambda described, *_: (described.support_vectors_, described.alpha_)
     ),
-    "No editing of the examples": mock.patch.object(
-        sphere, "clear_examples", lambda on, off: (on[: sphere.SOLVER_ROWS], off[: sphere.SOLVER_ROWS])
-    ),
     "No negative examples": mock.patch.object(sphere, "SVDD", WithoutNegatives),
     "No solver": mock.patch.object(sphere, "SVDD", Unsolved),
 }
