@@ -26,7 +26,7 @@ def commands():
     """Those that need no trained model of the reader's, no cluster and no folder outside this one."""
     for page in PAGES:
         for line in "".join(blocks(page, "sh")).splitlines():
-            found = re.search(r"(?:^|&& \.venv/bin/)irisfast ((?:segment|evaluate|info)[^>#]*)", line)
+            found = re.search(r"(?:^|&& \.venv/bin/)irisfast ((?:segment|evaluate|info|compare)[^>#]*)", line)
             if found and not re.search(r"--model|--scheduler| /|\$", found[1]):
                 yield found[1].strip()
 
