@@ -15,7 +15,7 @@ from fuzzing.arguments import KERNELS, Arguments
 from fuzzing.choices import Choices
 
 import irisfast
-from irisfast.methods import METHODS
+from irisfast.methods import BASELINES, METHODS
 from irisfast.synthetic import Scene, render
 
 CALLS, WARM_UP = 100_000, 5_000
@@ -31,7 +31,12 @@ def segment_and_measure(image, method):
 def method_calls():
     eyes = [render(Scene(width=w, height=h, iris_radius=h / 4)).image for w, h in ((200, 150), (321, 243))]
     images = [*eyes, np.zeros((64, 64), np.uint8), np.zeros((2, 2), np.uint8)]  # the last two are refused
-    return [(segment_and_measure, {"image": image, "method": name}) for image in images for name in METHODS]
+    return [
+        (segment_and_measure, {"image": image, "method": name})
+        for image in images
+        for name in METHODS
+        if name not in BASELINES
+    ]
 
 
 def kernel_calls():
