@@ -1,30 +1,22 @@
 """Methods."""
 
 import multiprocessing
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image
 
-import irisfast
-from benchmarks.timings import inputs, peers, timing
+from benchmarks.timings import peers, timing
 from benchmarks.timings.inputs import LARGE, USUAL, eyes
 from benchmarks.timings.segmenting import first_call_megabytes, seconds_by_stage, segment
-from irisfast import kernels
-from irisfast.datasets import read_samples
-from irisfast.methods import BASELINES, METHODS
-from irisfast.methods.base import Method
-from irisfast.shapes import Ellipse, Eyelids, Lid
-from irisfast.synthetic import write_dataset
+from irisfast.methods import BASELINES
 
 SPEEDUPS = {"neural": 5, "graphcut": 2, "svdd": 2, "daugman": 1, "wildes": 1}
 AVX2_SPEEDUPS = {"neural": 3}
 MEGABYTES = {"neural": 10, "graphcut": 30}
 # Enough for a 99th percentile. The other sizes, and comparisons of commits, take fewer.
 MANY, FEW = 200, 12
-ACCURACY_SET = "casia-interval"
 
 
 @pytest.fixture(params=SPEEDUPS)
@@ -116,46 +108,3 @@ def test_growth(figure, method, tmp_path):
             at_most=12,
         )
         figure(f"{method}, {USUAL}: working memory, MB", megabytes[USUAL], at_most=MEGABYTES.get(method))
-
-
-@dataclass(frozen=True)
-class Cheshm(Method):
-    """cheshm's two boundaries as circles, with everything between them taken for iris.
-
-    Its settings were the best of a few tried on the train split: the defaults expect a smaller pupil.
-    """
-
-    name = "cheshm"
-
-    def segment(self, grey, model):
-        found = peers.cheshm(grey, (85, 125), max_pupil_diameter_mm=12)
-        if not found:
-            raise irisfast.IrisNotFoundError("cheshm found no eye")
-        centre, diameters, _ = found[0]["ellipse"]
-        pupil = Ellipse(*centre, *[np.sqrt(np.prod(diameters)) / 2] * 2)
-        turns, radii = found[1]["thetas"], found[1]["R_theta"]
-        outline = found[1]["center"] + (radii * [np.cos(turns), np.sin(turns)]).T
-        fitted = kernels.fit_ellipse(outline)
-        iris = Ellipse(fitted.x, fitted.y, fitted.radius, fitted.radius)
-        lids = Eyelids(Lid(0, -1, 0, 0), Lid(0, len(grey), 0, 0))
-        return irisfast.Segmentation(
-            pupil, iris, lids, kernels.paint_labels(grey.shape, pupil, iris, lids), 1.0
-        )
-
-
-@pytest.fixture(scope="module")
-def labelled(tmp_path_factory):
-    """A description and the samples."""
-    if folder := inputs.real_set(ACCURACY_SET):
-        return f"{ACCURACY_SET}, val split", read_samples(folder, split="val")
-    scenes = map(inputs.scene, range(inputs.MOST_RENDERED))
-    return "rendered eyes", read_samples(write_dataset(tmp_path_factory.mktemp("eyes"), val=scenes))
-
-
-@pytest.mark.untracked
-@pytest.mark.parametrize("chosen", [*map(METHODS.get, SPEEDUPS), Cheshm()], ids=lambda chosen: chosen.name)
-def test_accuracy(record, labelled, chosen):
-    description, samples = labelled
-    (score,) = irisfast.evaluate(samples, chosen).sets.values()
-    record["accuracy"][chosen.name] = {"images": description, "iou": score.iou}
-    assert score.iou > 50

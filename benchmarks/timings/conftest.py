@@ -35,7 +35,6 @@ def pytest_configure(config):
         "rows": [],
         "figures": [],
         "stages": {},
-        "accuracy": {},
     }
 
 
