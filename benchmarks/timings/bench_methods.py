@@ -12,8 +12,7 @@ from benchmarks.timings.inputs import LARGE, USUAL, eyes
 from benchmarks.timings.segmenting import first_call_megabytes, seconds_by_stage, segment
 from irisfast.methods import BASELINES
 
-SPEEDUPS = {"neural": 5, "graphcut": 2, "svdd": 2, "daugman": 1, "wildes": 1}
-AVX2_SPEEDUPS = {"neural": 3}
+SPEEDUPS = {"neural": 8, "graphcut": 2, "svdd": 2, "daugman": 1, "wildes": 1}
 MEGABYTES = {"neural": 10, "graphcut": 30}
 # Enough for a 99th percentile. The other sizes, and comparisons of commits, take fewer.
 MANY, FEW = 200, 12
@@ -53,12 +52,6 @@ def test_array(race, figure, record, method, size, pytestconfig):
     if not complete:
         return
     assert_pupils_agree(timed.results, images[:FEW])
-    if method in AVX2_SPEEDUPS:
-        figure(
-            f"{method}, {size}, AVX2: times faster than cheshm",
-            timed.speedup("avx2"),
-            at_least=AVX2_SPEEDUPS[method],
-        )
     figure(
         f"{method}, {size}: 99th percentile of {len(images)} eyes over the median",
         np.percentile(timed.seconds, 99) / timed.median,

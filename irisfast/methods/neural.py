@@ -131,7 +131,7 @@ class _Search:
         self._refused: list[Ellipse] = []  # eyes, within which nothing smaller is an eye
 
     def visit(self, places: list[Place], patience: float = math.inf) -> None:
-        """Takes `places` best first, and stops after `patience` of them have given nothing."""
+        """The unlikely `places` come last. It stops after `patience` places have given nothing."""
         for place in places:
             if patience <= 0 or (self.eyes and place.odds < LIKELY_ODDS):
                 break

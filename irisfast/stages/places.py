@@ -47,25 +47,27 @@ def locate_small(locator: Network, grey: Bytes) -> list[Place]:
     return _scan_frame(locator, grey, step, MOST_PLACES, _FAINT_ODDS)
 
 
-def locate_at_every_size(locator: Network, grey: Bytes, large: list[Place]) -> list[Place]:
-    """`large`, which `locate` gave, and the small irises, the best first."""
-    places = [place for place in large if not is_small(place, grey.shape)]
-    small = locate_small(locator, grey)
-    small += [
-        one
-        for one in large
-        if one not in places and not any(same_eye(one.circle, two.circle) for two in small)
-    ]
-    for rough in small:
+def locate_at_every_size(locator: Network, grey: Bytes, found: list[Place]) -> list[Place]:
+    """What `locate` has `found`, and the small irises. Likely large ones come first, and unlikely ones last."""
+    large = [place for place in found if not is_small(place, grey.shape)]
+    fine = locate_small(locator, grey)
+    fine += [place for place in found if place not in large and not _is_among(place, fine)]
+    small = []
+    for rough in fine:
         if is_small(rough, grey.shape):
             close = _look_closer(locator, grey, rough.circle)
             # The first sight knows the surroundings, and the second the eye itself.
             odds = (rough.odds + close.odds) / 2
             if min(odds, close.odds) >= LIKELY_ODDS and close.circle.rx >= _TOO_SMALL * LEAST_RADIUS:
-                places.append(Place(close.circle, odds))
-        else:
-            places.append(rough)
-    return sorted(places, key=lambda place: -place.odds)
+                small.append(Place(close.circle, odds))
+        elif rough.odds >= LIKELY_ODDS:
+            small.append(rough)
+    likely = [place for place in large if place.odds >= LIKELY_ODDS]
+    return likely + sorted(small, key=lambda place: -place.odds) + large[len(likely) :]
+
+
+def _is_among(place: Place, others: list[Place]) -> bool:
+    return any(same_eye(place.circle, other.circle) for other in others)
 
 
 def is_small(place: Place, shape: tuple[int, ...]) -> bool:

@@ -56,10 +56,8 @@ def shoot(example: Example, rng: np.random.Generator, backdrops: Sequence[Bytes]
         moved, verdict = faults.narrowed(on_tile, example.lids, upper, lower), CLOSED if shut else verdict
     source = 2 * shape[0] if viewpoint.is_mild() else 3 * shape[0]  # holds the frame however it is turned
     window = Window.around(middle.real, middle.imag, step, (source, source))
-    from_middle = moved / to_tile + (place - middle)
-    (grey,) = sample(
-        kernels.resample(example.frame, window, (source, source))[None], from_middle * (2 / step / source)
-    )
+    on_source = np.asarray((moved / to_tile + (place - middle)) * (2 / step / source), np.complex64)
+    (grey,) = sample(kernels.resample(example.frame, window, (source, source))[None], on_source)
 
     pupil = example.pupil
     if verdict != NO_EYE and radius > 5 and not example.others and example.has_mask and chance(rng, 0.8):
