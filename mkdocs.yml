@@ -20,6 +20,7 @@ plugins:
             show_signature_annotations: true
             members_order: source
             heading_level: 3
+            filters: ["!^_[^_]", "!_for$", "!^(as_text|checked_limits|score_terms)$"]
 nav:
   - Start: index.md
   - installing.md

@@ -1,3 +1,4 @@
+#include "bindings/documented.hpp"
 #include "bindings/region.hpp"
 #include "imgproc/unwrap.hpp"
 #include "quality/pupil_edge.hpp"
@@ -14,8 +15,8 @@ constexpr py::ssize_t kMaxSheetSide = 8192;
 }  // namespace
 
 void bind_recognition(py::module_ module) {
-  module.def(
-      "rubber_sheet",
+  def_documented(
+      module, "rubber_sheet",
       [](py::object image, py::object labels, Ellipse pupil, Ellipse iris,
          std::pair<py::ssize_t, py::ssize_t> shape, double row_offset, bool affine) {
         const Input<uint8_t> grey(image, "image"), classes = shaped_like(grey, labels, "labels");
@@ -31,22 +32,7 @@ void bind_recognition(py::module_ module) {
         return py::make_tuple(sheet.array, valid.array);
       },
       "image"_a, "labels"_a, "pupil"_a, "iris"_a, "shape"_a, py::kw_only(), "row_offset"_a = 0.5,
-      "affine"_a = false, R"(Unwrap the ring between two ellipses into a polar sheet, without aliasing.
-
-Args:
-    image: 8-bit grey.
-    labels: Of the image's shape, as in `Segmentation.labels`.
-    pupil: The inner boundary, in pixels.
-    iris: The outer boundary.
-    shape: The sheet's rows and columns, each from 1 to 8192.
-    row_offset: Row i lies (i + row_offset) / rows of the way out. From 0 to 1.
-    affine: Whether the columns are evenly spaced on the circle that stretches to each ellipse.
-
-Returns:
-    The sheet as `uint8`, and a `bool` array that is true where a cell's centre is usable iris.
-
-Raises:
-    ArgumentError: An array has the wrong type or shape, or a number is out of range.)");
+      "affine"_a = false);
 
   module.def(
       "eye_statistics",

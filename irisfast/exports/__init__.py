@@ -71,7 +71,15 @@ def export_files(format: str, image: ImageLike, seg: Segmentation) -> Files:
 
 
 def normalized(image: ImageLike, seg: Segmentation) -> Files:
-    """The 512x64 rubber sheet of `irisfast.normalize` and its mask."""
+    """The 512x64 rubber sheet of `irisfast.normalize` and its mask.
+
+    Args:
+        image: The picture that `seg` was made from.
+        seg: The eye.
+
+    Returns:
+        The content of each file, by the ending of its name.
+    """
     return _sheet_files(*normalize(image, seg))
 
 
@@ -79,6 +87,13 @@ def osiris(image: ImageLike, seg: Segmentation) -> Files:
     """The contours and the mask that OSIRIS 4.1 loads in place of its own segmentation.
 
     Its angles run anticlockwise on screen, so a `normalized` sheet cannot stand in for one of its own.
+
+    Args:
+        image: The picture that `seg` was made from.
+        seg: The eye.
+
+    Returns:
+        The content of each file, by the ending of its name.
     """
     grey_for(image, seg.shape)  # OSIRIS will lay the mask over this image
     lines = [str(CURVE_POINTS)] * 2
@@ -93,6 +108,13 @@ def usit(image: ImageLike, seg: Segmentation) -> Files:
     """The four point files of USIT's manuseg, and the texture and mask that its encoders read.
 
     The texture is sampled on manuseg's grid, and its contrast is not enhanced.
+
+    Args:
+        image: The picture that `seg` was made from.
+        seg: The eye.
+
+    Returns:
+        The content of each file, by the ending of its name.
     """
     grey = grey_for(image, seg.shape)
     # manuseg starts on the pupil's boundary, and steps by the ellipse's parameter, not by direction.
@@ -112,6 +134,13 @@ def iso_cropped(image: ImageLike, seg: Segmentation) -> Files:
     """The grey image cropped to 3.2 by 2.4 iris radii around the iris, black beyond the frame.
 
     The radius is that of the circle with the limbus's area. Pixels are copied without scaling.
+
+    Args:
+        image: The picture that `seg` was made from.
+        seg: The eye.
+
+    Returns:
+        The content of each file, by the ending of its name.
     """
     grey, iris = grey_for(image, seg.shape), seg.iris
     # An iris seen from far aside can be taller than that, and is kept whole.

@@ -48,7 +48,7 @@ def locate_small(locator: Network, grey: Bytes) -> list[Place]:
 
 
 def locate_at_every_size(locator: Network, grey: Bytes, found: list[Place]) -> list[Place]:
-    """What `locate` has `found`, and the small irises. Likely large ones come first, and unlikely ones last."""
+    """What `locate` has `found`, and the small irises. Likely large ones are first, unlikely ones last."""
     large = [place for place in found if not is_small(place, grey.shape)]
     fine = locate_small(locator, grey)
     fine += [place for place in found if place not in large and not _is_among(place, fine)]
