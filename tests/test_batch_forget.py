@@ -56,7 +56,7 @@ def test_nothing_of_a_person_is_left(others, deleted):
     assert traces("Zelda") == []
     assert (results(), products()) == ({"in/bob/left.png": 80}, others)
     assert Path("out/report.html").read_text("utf-8").count("data:image/jpeg") == 1
-    assert "in/bob/left.png;checked" in Path("out/results.edited-1.csv").read_text()
+    assert f"{Path('in/bob/left.png')};checked" in Path("out/results.edited-1.csv").read_text()
     assert manifest()["finished"]
     assert Path("in/Zelda.png").exists() != deleted
     assert "Already done: 1" in run("in/bob")
@@ -86,7 +86,7 @@ def test_an_image_can_be_named_as_the_table_shows_it(monkeypatch):
     run("in", "--report")
     with monkeypatch.context() as patch:
         patch.chdir("out")
-        forget("in/Zelda.png", "--out", ".")
+        forget(Path("in/Zelda.png"), "--out", ".")
     assert traces("Zelda") == []
 
 

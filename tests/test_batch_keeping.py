@@ -75,7 +75,9 @@ def test_an_image_that_its_worker_cannot_read_keeps_its_result(done, monkeypatch
         raise ImageError(f"{path}: the drive went away")
 
     monkeypatch.setattr(job, "read_bytes", lost)
-    assert "'in/a.png' keeps its earlier result: the drive went away" in run("in", "--quality", status=1)
+    assert f"'in{os.sep}a.png' keeps its earlier result: the drive went away" in run(
+        "in", "--quality", status=1
+    )
     assert (results(), products()) == ({"in/a.png": 50, "in/b.png": 60}, done)
 
 

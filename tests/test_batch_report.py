@@ -25,7 +25,7 @@ def test_the_report_leads_with_the_refused_and_the_least_confident():
     put("in/z.png", CLOSED)
     run("in", "--report", "--limits", "iris_radius=20:", "--workers", "1")
     page = Page()
-    names = [text for text in page.texts if text.startswith("in/")]
+    names = [Path(text).as_posix() for text in page.texts if text.startswith(("in/", "in\\"))]
     assert names == ["in/z.png", *(f"in/{number:03}.bmp" for number in range(24))]
     sources = [attributes["src"] for _, attributes in page.tags if {"src", "href"} & attributes.keys()]
     assert len(sources) == 25
