@@ -97,7 +97,9 @@ class Neural(Method):
             max_slip = segmenter.max_slip if seen.confidence >= _SURE else _SLIP_IN_DOUBT
         # Once only: with further looks, a doubtful outline can drift off the iris.
         if seen.outlines and seen.open_odds > _HOPELESS_SIGHTING and seen.slip > max_slip:
-            seen = look(segmenter, grey, seen.outlines.iris)
+            again = look(segmenter, grey, seen.outlines.iris)
+            # A first look that was within the segmenter's reach is as good a witness as the second.
+            return seen if seen.slip <= segmenter.max_slip and seen.confidence > again.confidence else again
         return seen
 
     def finish(self, grey: Bytes, model: Model, seen: Sighting) -> Segmentation:
