@@ -55,7 +55,10 @@ def test_lashes_and_glints_are_not_usable():
     eye = render(Scene(lash_droop=0.8, upper_lid=0.75, glint_spread=0.65, glint_radius=0.08))
     seg = irisfast.segment(eye.image)
     for label in EYELASH, SPECULAR:
-        assert np.mean(seg.labels[eye.truth.labels == label] == label) > 0.75
+        covered = eye.truth.labels == label
+        # The roots of the lashes may be taken for the lid, which is no more usable.
+        assert np.mean(seg.labels[covered & seg.visible] == label) > 0.75
+        assert np.mean(seg.mask[covered]) < 0.2
     assert np.mean(eye.truth.mask[seg.mask]) > 0.96
 
 

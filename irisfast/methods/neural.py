@@ -27,6 +27,7 @@ from irisfast.stages.places import (
 _HOPELESS_PLACE, _HOPELESS_SIGHTING = -3, -2
 # A result that is less sure than this gains from a second look, even if its crop was nearly in place.
 _SURE, _SLIP_IN_DOUBT = 0.97, 0.05
+_WIDE_SEARCH = 2  # log odds more, since chance offers more among the many places of a whole photo
 _ABOUT_ONE_SIZE = 0.83  # the two irises of one face differ by less than this ratio
 
 
@@ -36,6 +37,7 @@ class Neural(Method):
 
     Attributes:
         min_evidence: What the two networks' log odds of an open eye must add up to. Higher refuses more.
+            A search at every size asks for 2 more.
         candidates: How many of the locator's places may turn out to hold no eye before the whole frame
             is given up, and only small irises are sought.
         max_slip: An iris that turns out further than this from the locator's place, in iris radii, is
@@ -64,9 +66,9 @@ class Neural(Method):
         search = _Search(self, grey, model)
         places = self.find(grey, model)
         if places and not is_small(places[0], grey.shape):
-            search.visit(places, self.candidates)
+            search.visit(places, self.min_evidence, self.candidates)
         if not search.eyes:
-            search.visit(self.find_all(grey, model, places))
+            search.visit(self.find_all(grey, model, places), self.min_evidence + _WIDE_SEARCH)
         if not search.eyes:
             raise IrisNotFoundError(*search.refusal)
         # Between eyes of one size, the choice must not flip from one frame to the next.
@@ -76,7 +78,7 @@ class Neural(Method):
     def segment_all(self, grey: Bytes, model: Model | None) -> list[Segmentation]:
         assert model is not None
         search = _Search(self, grey, model)
-        search.visit(self.find_all(grey, model))
+        search.visit(self.find_all(grey, model), self.min_evidence + _WIDE_SEARCH)
         return sorted(search.eyes, key=_across)
 
     def find(self, grey: Bytes, model: Model) -> list[Place]:
@@ -132,23 +134,23 @@ class _Search:
         self._visited: list[Place] = []
         self._refused: list[Ellipse] = []  # eyes, within which nothing smaller is an eye
 
-    def visit(self, places: list[Place], patience: float = math.inf) -> None:
+    def visit(self, places: list[Place], least_evidence: float, patience: float = math.inf) -> None:
         """The unlikely `places` come last. It stops after `patience` places have given nothing."""
         for place in places:
             if patience <= 0 or (self.eyes and place.odds < LIKELY_ODDS):
                 break
             if place not in self._visited and not self._is_known(place.circle):
                 self._visited.append(place)
-                patience -= not self._holds_eye(place)
+                patience -= not self._holds_eye(place, least_evidence)
 
     def _is_known(self, iris: Ellipse) -> bool:
         return any(same_eye(iris, eye.iris) for eye in self.eyes) or any(
             same_eye(iris, eye) and _size(iris) < _size(eye) / 2 for eye in self._refused
         )
 
-    def _holds_eye(self, place: Place) -> bool:
+    def _holds_eye(self, place: Place, least_evidence: float) -> bool:
         method, seen = self._method, self._method.refine(self._grey, self._model, place)
-        if seen.outlines and place.odds + seen.open_odds >= method.min_evidence:
+        if seen.outlines and place.odds + seen.open_odds >= least_evidence:
             if self._is_known(seen.outlines.iris):
                 return False
             try:
@@ -157,7 +159,7 @@ class _Search:
                 self._refuse(place, str(error), error.reason)
             else:
                 return True
-        elif seen.closed_odds > 0 and place.odds + seen.closed_odds >= method.min_evidence:
+        elif seen.closed_odds > 0 and place.odds + seen.closed_odds >= 0:
             self._refuse(place, "the eye is closed", "closed")
         return False
 
