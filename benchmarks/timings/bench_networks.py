@@ -80,7 +80,7 @@ def session(layers, inputs, precision, folder):
 
 def agree(ours, theirs):
     for mine, other in zip(ours, theirs, strict=True):
-        assert np.linalg.norm(mine[-1] - other[-1][0]) < 0.1 * np.linalg.norm(mine[-1])
+        assert np.linalg.norm(mine[-1] - other[-1][0, : len(mine[-1])]) < 0.1 * np.linalg.norm(mine[-1])
 
 
 @pytest.mark.parametrize("precision", ["float32", "int8"])
