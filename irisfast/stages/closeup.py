@@ -1,7 +1,7 @@
 """The iris at a fixed size, where the classical methods find reflections, lashes and lids."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from irisfast import kernels
 from irisfast._core.labels import BACKGROUND, EYELASH, IRIS, PUPIL, SPECULAR
 from irisfast.arrays import Bytes, Floats, Ints, Mask
 from irisfast.errors import ArgumentError, IrisNotFoundError
-from irisfast.results import Segmentation
+from irisfast.results import Region, Segmentation
 from irisfast.shapes import Ellipse, Eyelids, Lid, Window
 from irisfast.stages import verify
 from irisfast.stages.parameters import Parameters, number, positive
@@ -139,8 +139,27 @@ class CloseUp:
         window = self.window
         pupil, iris = window.ellipse_to_input(pupil), window.ellipse_to_input(iris)
         lids = window.eyelids_to_input(lids)
-        return Segmentation(
-            pupil, iris, lids, kernels.paint_labels(self.frame, pupil, iris, lids, cover, window), confidence
+        return Segmentation(pupil, iris, lids, self._paint(pupil, iris, lids, cover), confidence)
+
+    def _paint(self, pupil: Ellipse, iris: Ellipse, lids: Eyelids, cover: Bytes) -> Region:
+        """The labels of the input's box round the outlines, which are in its pixels."""
+        height, width = self.frame
+        reach = max(*iris.extents, max(pupil.extents) + math.hypot(pupil.x - iris.x, pupil.y - iris.y)) + 1
+        top, left = (
+            min(max(int(centre - reach), 0), side - 1) for centre, side in ((iris.y, height), (iris.x, width))
+        )
+        rows, columns = min(int(2 * reach) + 2, height - top), min(int(2 * reach) + 2, width - left)
+        to_box, window = (
+            Window(-left, -top, 1),
+            replace(self.window, x=self.window.x - left, y=self.window.y - top),
+        )
+        outlines = (
+            to_box.ellipse_to_input(pupil),
+            to_box.ellipse_to_input(iris),
+            to_box.eyelids_to_input(lids),
+        )
+        return Region(
+            kernels.paint_labels((rows, columns), *outlines, cover, window), top, left, (height, width)
         )
 
 
