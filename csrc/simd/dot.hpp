@@ -53,9 +53,10 @@ IRISFAST_INLINE void add_products(u32v* sums, const std::uint8_t* const (&pixels
       const u32v row = weights(v, Group);
 #pragma GCC unroll 4
       for (int p = 0; p < Pixels; ++p) {
-        __asm__("sdot %0.4s, %1.16b, %2.4b[%3]"
-                : "+w"(sums[p * Vectors + v])
-                : "w"(row), "w"(bytes[p]), "n"(Group));
+        // Named here, because Clang does not capture a variable that only an asm statement uses.
+        u32v& total = sums[p * Vectors + v];
+        const u8v& pixel = bytes[p];
+        __asm__("sdot %0.4s, %1.16b, %2.4b[%3]" : "+w"(total) : "w"(row), "w"(pixel), "n"(Group));
       }
     }
   };
