@@ -13,18 +13,18 @@ from irisfast.errors import (
     IrisNotFoundError,
     ModelError,
 )
-from irisfast.measures import Quality, quality
 from irisfast.models import Model, load_model
-from irisfast.recognition.normalization import normalize
 from irisfast.results import Region, Segmentation
 from irisfast.shapes import Ellipse, Eyelids, Lid, Window
 
 if TYPE_CHECKING:
     from irisfast.batch.many import segment_many
     from irisfast.evaluation import Evaluation, evaluate
+    from irisfast.measures import Quality, quality
     from irisfast.recognition.codes import Template, TemplateError, encode
     from irisfast.recognition.gallery import Candidate, Gallery
     from irisfast.recognition.matching import Match, compare
+    from irisfast.recognition.normalization import normalize
     from irisfast.recognition.store import GalleryError
     from irisfast.video import track
 
@@ -72,6 +72,9 @@ _LAZY = {
     "evaluate": "evaluation",
     "segment_many": "batch.many",
     "track": "video",
+    "Quality": "measures",
+    "quality": "measures",
+    "normalize": "recognition.normalization",
     "encode": "recognition.codes",
     "Template": "recognition.codes",
     "compare": "recognition.matching",
@@ -86,6 +89,7 @@ _LAZY_MODULES = (
     "datasets",
     "evaluation",
     "exports",
+    "measures",
     "open_iris",
     "overlay",
     "svdd",
