@@ -17,8 +17,13 @@ CSRC = Path(__file__).parents[1] / "csrc"
 # Prints whether a large block gets a mapping of its own, as it does until glibc is retuned.
 IS_MAPPED = """
 import ctypes, numpy
-{setup}
 libc = ctypes.CDLL(None)
+libc.malloc.restype, libc.free.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
+# A gap in the heap, as imports may leave, must not matter.
+*gap, fence = [libc.malloc(60_000) for _ in range(250)]
+for block in gap:
+    libc.free(block)
+{setup}
 class Info(ctypes.Structure):
     _fields_ = [(name, ctypes.c_int) for name in "a b c mapped e f g h i j".split()]
 libc.mallinfo.restype = Info
