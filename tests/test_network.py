@@ -121,6 +121,18 @@ def test_painting_enlarges_the_maps_bilinearly(isa, window):
     assert (labels != expected).sum() <= 2
 
 
+@pytest.mark.parametrize("odd", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("share", [0.01, 0.3, 1])
+def test_maps_that_are_not_finite_do_no_harm(isa, odd, share):
+    maps = ideal_maps()
+    maps[np.random.default_rng(0).random(maps.shape) < share] = odd
+    for ellipse in (fit_outlines(maps, 48) or [])[:2]:
+        assert np.isfinite(dataclasses.astuple(ellipse)).all()
+    assert max(weigh_maps(maps, PUPIL, IRIS)) <= 64 * 64
+    painted = paint_maps(maps, Window(0, 0, 1), PUPIL, IRIS, np.zeros((64, 64), np.uint8))
+    assert painted is None or painted[0].max() <= 4
+
+
 def test_weighing_counts_the_doubtful_cells(isa):
     maps = (ideal_maps() + np.random.default_rng(0).normal(0, 2, (12, 64, 64))).astype(np.float32)[:, :, :61]
     y, x = np.mgrid[:64, :61]

@@ -47,9 +47,11 @@ py::list run_network(const Network& network, py::object image, Window window, Si
   return arrays;
 }
 
-// A stack of at least `planes` maps.
+// A stack of at least `planes` maps. A network's are always finite, and a check would cost more than
+// reading them does, so the readers of an eye's maps are written to survive any value.
 struct Maps {
-  Maps(py::handle value, int planes) : in(value, "maps", 3), height(in.shape(1)), width(in.shape(2)) {
+  Maps(py::handle value, int planes, bool check_finite = false)
+      : in(value, "maps", 3, /*may_be_empty=*/false, check_finite), height(in.shape(1)), width(in.shape(2)) {
     require(in.shape(0) >= planes, "maps has too few planes");
     require_between(std::min(height, width), 2, kLongestMapSide, "the shorter side of maps");
     require_between(std::max(height, width), 2, kLongestMapSide, "the longer side of maps");
@@ -91,7 +93,7 @@ void bind_network(py::module_ module) {
   module.def(
       "find_candidates",
       [](py::object cells, int count, double least) {
-        const Maps maps(cells, kCellPlanes);
+        const Maps maps(cells, kCellPlanes, /*check_finite=*/true);
         require_between(count, 1, 64, "count");
         const View<const float> planes[] = {maps.plane(0), maps.plane(1), maps.plane(2), maps.plane(3)};
         py::list found;
@@ -148,8 +150,7 @@ void bind_network(py::module_ module) {
       },
       "maps"_a, "pupil"_a, "iris"_a,
       "For the pupil and then the limbus, the cells where the map is undecided; those where it disagrees "
-      "with the "
-      "ellipse; and the cells of iris and of pupil that show.");
+      "with the ellipse; and the cells of iris and of pupil that show.");
 }
 
 }  // namespace irisfast::bindings

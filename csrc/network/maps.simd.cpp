@@ -9,7 +9,6 @@ namespace {
 
 constexpr int kBurnt = 250;      // a grey from which no pattern is left
 constexpr float kUndecided = 2;  // log odds
-constexpr float kNever = -8;     // log odds of a lash or a glint far from any
 
 // Positive inside.
 IRISFAST_INLINE f32v depth_in(const EllipseFrame& ellipse, f32v x, float y) {
@@ -29,23 +28,23 @@ class Enlarged {
         count_(count),
         offsets_(round_up(count, kLanes<float>)),
         fractions_(round_up(count, kLanes<float>)),
-        joined_(fine * maps.width + kNearby + 1),
+        joined_(fine * maps.width + kNearby + 1, 0),
         stretched_(2, count, 0) {
     for (int i = 0; i < round_up(count, kLanes<float>); ++i)
       offsets_[i] = split(first + i - window.x, maps.width, fractions_[i]);
-    for (int i = 0; i <= kNearby; ++i) joined_[fine * maps.width + i] = 0;
   }
 
-  void move_to(int y) {
+  // Returns whether the row may hold any positive value. If it does not, `at` must not be called.
+  bool move_to(int y) {
     const int top = split(y - window_.y, maps_.height, fraction_);
+    if (top != top_) is_blank_ = is_blank(top) && is_blank(top + 1), top_ = top;
+    if (is_blank_) return false;
     for (int row = top; row <= top + 1; ++row) {
       if (held_[row % 2] != row) stretch(row);
     }
     upper_ = stretched_.row(top % 2), lower_ = stretched_.row(1 - top % 2);
+    return true;
   }
-
-  // Whether the row is known to hold nothing.
-  bool is_blank() const { return blank_[0] && blank_[1]; }
 
   f32v at(int i) const {
     const f32v upper = load<f32v>(upper_ + i);
@@ -60,24 +59,34 @@ class Enlarged {
     return whole;
   }
 
+  // With four planes, this is the left half of each cell, and the next plane has the right.
+  const float* source(int row) const { return maps_.row(plane_ + row % fine_ * fine_, row / fine_); }
+
+  bool is_blank(int row) const {
+    f32v highest{};
+    for (int half = 0; half < fine_; ++half) {
+      const float* const from = source(row) + half * maps_.height * maps_.width;
+      for (int x = 0; x < maps_.width; x += kLanes<float>)
+        highest = max(load_first<f32v>(from + x, maps_.width - x), highest);
+    }
+    return !any(highest > 0);
+  }
+
   void stretch(int row) {
     held_[row % 2] = row;
-    const float* from = maps_.row(plane_ + row % fine_ * fine_, row / fine_);
+    const float* from = source(row);
     float* __restrict to = stretched_.row(row % 2);
     const int count = count_, width = maps_.width;
     float* __restrict joined = joined_.data();
-    if (fine_ == 2) {
-      const float* right = from + maps_.height * width;
-      int found = 0;
-      for (int x = 0; x < width; ++x) found |= (from[x] > kNever / 2) | (right[x] > kNever / 2);
-      blank_[row % 2] = !found;
-      if (!found) {  // as in most rows
-        for (int i = 0; i < count; i += kLanes<float>) store(to + i, splat<f32v>(kNever));
-        return;
+    for (int x = 0; x < width; x += kLanes<float>) {
+      const f32v left = load_first<f32v>(from + x, width - x);
+      if (fine_ == 1) {
+        store(joined + x, left);
+      } else {
+        const f32v right = load_first<f32v>(from + maps_.height * width + x, width - x);
+        store(joined + 2 * x, interleave<0>(left, right));
+        store(joined + 2 * x + kLanes<float>, interleave<1>(left, right));
       }
-      for (int x = 0; x < width; ++x) joined[2 * x] = from[x], joined[2 * x + 1] = right[x];
-    } else {
-      for (int x = 0; x < width; ++x) joined[x] = from[x];
     }
     const int* offsets = offsets_.data();
     const float* fractions = fractions_.data();
@@ -103,7 +112,8 @@ class Enlarged {
   Buffer<float> fractions_, joined_;
   Plane<float> stretched_;
   int held_[2] = {-1, -1};
-  bool blank_[2] = {};
+  int top_ = -1;
+  bool is_blank_ = false;
   const float *upper_ = nullptr, *lower_ = nullptr;
   float fraction_ = 0;
 };
@@ -119,18 +129,17 @@ bool paint_maps<kIsa>(EyeMaps maps, Window window, Ellipse pupil, Ellipse iris,
   const EllipseFrame pupil_frame(pupil), near_iris(iris, kLimbusSlack);
   i32v usable{};
   for (int y = box.top; y < box.top + box.height; ++y) {
-    visible.move_to(y), lashes.move_to(y), glints.move_to(y);
-    const bool is_clear = lashes.is_blank() && glints.is_blank();
-    const std::uint8_t* const greys = image.row(y) + box.left;
     std::uint8_t* const row = labels.row(y - box.top);
+    __builtin_memset(row, kBackground, box.width);
+    if (!visible.move_to(y)) continue;
+    const bool has_lashes = lashes.move_to(y), has_glints = glints.move_to(y);
+    const std::uint8_t* const greys = image.row(y) + box.left;
     for (int i = 0; i < box.width; i += kLanes<float>) {
       const f32v x = iota<f32v>() + static_cast<float>(box.left + i);
       i32v label = splat<i32v>(kIris);
-      if (!is_clear) {
-        const f32v lash = lashes.at(i), glint = glints.at(i);
-        const i32v cover = glint > lash ? splat<i32v>(kSpecular) : splat<i32v>(kEyelash);
-        label = max(lash, glint) > 0 ? cover : label;
-      }
+      const f32v lash = has_lashes ? lashes.at(i) : f32v{}, glint = has_glints ? glints.at(i) : f32v{};
+      label = lash > 0 ? splat<i32v>(kEyelash) : label;
+      label = glint > max(lash, f32v{}) ? splat<i32v>(kSpecular) : label;
       label = load_first<i32v>(greys + i, box.width - i) >= kBurnt ? splat<i32v>(kSpecular) : label;
       label = depth_in(pupil_frame, x, y) > 0 ? splat<i32v>(kPupil) : label;
       label = min(visible.at(i), depth_in(near_iris, x, y)) > 0 ? label : i32v{};

@@ -114,11 +114,25 @@ IRISFAST_INLINE void store(T* to, V v) {
   __builtin_memcpy(to, &converted, sizeof converted);
 }
 
+#if defined(__AVX512BW__)
+// Selects the bytes of `count` elements, which are fewer than a vector holds.
+template <class T>
+IRISFAST_INLINE __mmask64 first_bytes(int count) {
+  return (__mmask64{1} << (count > 0 ? count * sizeof(T) : 0)) - 1;
+}
+#endif
+
 // For the end of a row: touches min(count, lanes) elements, and loads zero into the other lanes.
 template <class V, class T>
 IRISFAST_INLINE V load_first(const T* from, int count) {
   if (count >= kCount<V>) [[likely]]
     return load<V>(from);
+#if defined(__AVX512BW__)
+  if constexpr (sizeof(T) * kCount<V> <= kVectorBytes) {
+    const __m512i whole = _mm512_maskz_loadu_epi8(first_bytes<T>(count), from);
+    return load<V>(reinterpret_cast<const T*>(&whole));
+  }
+#endif
   T padded[kCount<V>] = {};
   for (int i = 0; i < count; ++i) padded[i] = from[i];
   return load<V>(padded);
@@ -127,6 +141,13 @@ template <class T, class V>
 IRISFAST_INLINE void store_first(T* to, V v, int count) {
   if (count >= kCount<V>) [[likely]]
     return store(to, v);
+#if defined(__AVX512BW__)
+  if constexpr (sizeof(T) * kCount<V> <= kVectorBytes) {
+    __m512i whole{};
+    store(reinterpret_cast<T*>(&whole), v);
+    return _mm512_mask_storeu_epi8(to, first_bytes<T>(count), whole);
+  }
+#endif
   T padded[kCount<V>];
   store(padded, v);
   for (int i = 0; i < count; ++i) to[i] = padded[i];
