@@ -34,10 +34,10 @@ def levels_of(image):
     return kernels.EyeLevels(image, TRUE_PUPIL, TRUE_IRIS)
 
 
-@given(seeds, st.floats(1, 20))
-def test_histogram_peaks_match_scipy(seed, sigma):
+@given(seeds, st.floats(1, 20), st.sampled_from([500, 20_001]))
+def test_histogram_peaks_match_scipy(seed, sigma, width):
     rng = np.random.default_rng(seed)
-    image = np.uint8(rng.normal(rng.uniform(0, 255, (4, 1)), 12, (4, 500)).clip(0, 255))
+    image = np.uint8(rng.normal(rng.uniform(0, 255, (4, 1)), 12, (4, width)).clip(0, 255))
     smooth = ndimage.gaussian_filter1d(
         np.bincount(image.ravel(), minlength=256) * 1.0, sigma, mode="constant"
     )

@@ -32,23 +32,26 @@ int highest_peak(const Histogram& counts) {
 }  // namespace
 
 Histogram histogram_of(View<const std::uint8_t> image) {
-  // Neighbours often share a grey, and additions to one counter wait for each other. So each pixel of
-  // a group has its own table, and the spare counters keep the tables off each other's cache sets.
-  constexpr int kGroup = 8;
-  std::array<std::array<int, kGreys + 16>, kGroup> tables{};
-  for (int y = 0; y < image.height; ++y) {
-    const std::uint8_t *pixel = image.row(y), *const end = pixel + image.width;
-    for (; end - pixel >= kGroup; pixel += kGroup) {
-      std::uint64_t greys;
-      std::memcpy(&greys, pixel, kGroup);
-#pragma GCC unroll 8
-      for (int i = 0; i < kGroup; ++i) ++tables[i][greys >> 8 * i & 255];
-    }
-    for (; pixel < end; ++pixel) ++tables[0][*pixel];
-  }
+  // Counting pairs of neighbours takes half the additions, which on a large image pays for its table.
+  constexpr int kPairs = kGreys * kGreys;
+  const int paired = std::ptrdiff_t{image.height} * image.width >= kPairs ? image.width / 2 * 2 : 0;
+  std::vector<int> pairs(paired ? kPairs : 0);
   Histogram counts{};
-  for (const auto& table : tables) {
-    for (int grey = 0; grey < kGreys; ++grey) counts[grey] += table[grey];
+  for (int y = 0; y < image.height; ++y) {
+    const std::uint8_t* const row = image.row(y);
+#pragma GCC unroll 8
+    for (std::ptrdiff_t x = 0; x < paired; x += 2) {
+      std::uint16_t pair;
+      std::memcpy(&pair, row + x, sizeof pair);
+      ++pairs[pair];
+    }
+    for (int x = paired; x < image.width; ++x) ++counts[row[x]];
+  }
+  for (int one = 0; paired && one < kGreys; ++one) {
+    const int* const others = &pairs[one * kGreys];
+    int total = 0;
+    for (int other = 0; other < kGreys; ++other) counts[other] += others[other], total += others[other];
+    counts[one] += total;
   }
   return counts;
 }
