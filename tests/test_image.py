@@ -89,6 +89,15 @@ def test_files_are_turned_upright(tmp_path, suffix, orientation):
             assert np.abs(as_grey(source).astype(int) - expected).mean() < 1
 
 
+def test_every_layout_of_a_colour_array_gives_the_same_grey():
+    rgba = np.random.default_rng(0).integers(0, 256, (40, 50, 4), np.uint8)
+    rgb = rgba[..., :3].copy()
+    planes_first = np.ascontiguousarray(rgb.transpose(2, 0, 1)).transpose(1, 2, 0)
+    for view in rgb[..., ::-1], rgba[..., :3], rgba[..., 2::-1], planes_first, np.asfortranarray(rgba):
+        assert (as_grey(view) == np.rint(rgb.mean(2))).all()
+    assert (as_grey(rgba[..., ::-1]) == np.rint(rgba[..., 1:].mean(2))).all()
+
+
 def test_a_png_may_give_its_orientation_after_its_pixels():
     (exif := Image.Exif())[0x0112] = 3
     data = saved(COLOUR, "PNG", exif=exif)

@@ -14,6 +14,7 @@ from irisfast.image.depth import to_bytes
 MIN_SIDE = 16
 MAX_PIXELS = 80_000_000
 ORIENTATION_TAG = 0x0112
+_STRIP_COLUMNS = 32
 
 
 class Pictures(NamedTuple):
@@ -48,7 +49,16 @@ def from_array(
         pixels = np.dstack([scale(pixels[..., :3]), (alpha > alpha.max() / 2) * np.uint8(255)])
     else:
         pixels = scale(pixels[..., :3])
-    return pixels if colour else to_grey(pixels)
+    return pixels if colour else to_grey(_with_channels_adjacent(pixels))
+
+
+def _with_channels_adjacent(pixels: Bytes) -> Bytes:
+    """In any order. NumPy copies a view such as `bgr[..., ::-1]` more slowly than an eye is segmented."""
+    if pixels.strides[1:] == (pixels.shape[2], 1):
+        return pixels
+    if pixels.strides[1:] == (3, -1) and pixels.shape[2] == 3:
+        return pixels[..., ::-1]
+    return np.dstack([pixels[..., channel] for channel in range(3)])
 
 
 def spread_grey_and_alpha(pixels: NDArray[Any], colour: bool) -> NDArray[Any]:
@@ -71,9 +81,12 @@ def upright(pixels: Bytes, orientation: object) -> Bytes:
     if orientation not in range(2, 9):
         return pixels
 
-    from PIL import Image, ImageOps
-
-    stored = Image.fromarray(pixels)
-    stored.getexif()[ORIENTATION_TAG] = orientation
-    ImageOps.exif_transpose(stored, in_place=True)
-    return np.asarray(stored)
+    turned = pixels.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else pixels
+    turned = turned[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+    if orientation in (2, 3, 4):
+        return np.ascontiguousarray(turned)
+    result = np.empty(turned.shape, np.uint8)
+    # Strips stay in the cache while they are turned, which makes a photo several times as quick.
+    for left in range(0, turned.shape[1], _STRIP_COLUMNS):
+        result[:, left : left + _STRIP_COLUMNS] = turned[:, left : left + _STRIP_COLUMNS]
+    return result
