@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import irisfast
 from irisfast.datasets import read_samples
@@ -53,6 +54,15 @@ def test_a_group_gives_every_open_eye_of_any_size():
 def test_segment_takes_the_largest_or_else_the_leftmost(right_radius, chosen):
     eyes = (200, 240, 40, {}), (680, 240, right_radius, {})
     assert_at(irisfast.segment(pasted((480, 960), *eyes)), *eyes[chosen][:3])
+
+
+def test_evaluate_compares_each_row_of_a_face_with_its_own_eye(tmp_path):
+    Image.fromarray(pasted((480, 1280), (250, 240, 50, {}), (750, 240, 50, {}))).save(tmp_path / "face.png")
+    rows = [f"face.png,{x},240,50,50,0" for x in (250, 750, 1150)]
+    (tmp_path / "index.csv").write_text("\n".join(["image,iris_x,iris_y,iris_rx,iris_ry,iris_angle", *rows]))
+    result = irisfast.evaluate(tmp_path)
+    assert [image.boundary_error < 0.2 for image in result.images] == [True, True, False]
+    assert result.images[2].refusal and result.sheet().width
 
 
 def test_a_close_up_gives_what_segment_gives():

@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from irisfast.api import MethodLike, ModelLike, resolve
@@ -18,6 +19,8 @@ from irisfast.methods.base import Method
 from irisfast.models import Model
 from irisfast.recognition.codes import Template, encode
 from irisfast.results import Segmentation
+from irisfast.shapes import Ellipse
+from irisfast.stages.places import same_eye
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -94,9 +97,12 @@ class Evaluation:
         """
         from irisfast.evaluation.contact_sheet import draw_sheet, draw_tile
 
+        faces = _faces(score.sample for score in self.images)
+
         def tile(score: ImageScore) -> "Image.Image":
             pixels = as_colour(score.sample.image)
-            result = _segment(self.method, self.model, as_grey(pixels))
+            wanted = score.sample.iris if score.sample.image in faces else None
+            result = _segment(self.method, self.model, as_grey(pixels), wanted)
             return draw_tile(score, pixels, None if isinstance(result, str) else result)
 
         return draw_sheet({name: [*map(tile, self.worst(name, per_set))] for name in self._by_set})
@@ -150,7 +156,8 @@ def evaluate(
 ) -> Evaluation:
     """Segment labelled images on the calling thread, and compare the results with their truth.
 
-    Images that say which eye they show are also encoded, and matched with each other.
+    Images that say which eye they show are also encoded, and matched with each other. Where
+    an image has a row for each of several irises, each is compared with the eye that is found there.
 
     Args:
         data: A set or a folder of sets, or else samples from `datasets.read_samples`.
@@ -169,18 +176,29 @@ def evaluate(
     chosen, weights = resolve(method, model)
     if isinstance(data, str | os.PathLike):
         data = read_samples(data, split=split, mask_kind=mask_kind)
-    scores = []
-    for sample in data:
+    samples, scores = list(data), []
+    faces = _faces(samples)
+    for sample in samples:
         grey = as_grey(sample.image)
         start = time.perf_counter()
-        result = _segment(chosen, weights, grey)
+        result = _segment(chosen, weights, grey, sample.iris if sample.image in faces else None)
         milliseconds = 1e3 * (time.perf_counter() - start)
         template = _encode(grey, result) if sample.eye else None
         scores.append(score_image(sample, grey.shape, result, milliseconds, template))
     return Evaluation(chosen, weights, tuple(scores))
 
 
-def _segment(method: Method, model: Model | None, grey: Bytes) -> Segmentation | str:
+def _faces(samples: Iterable[Sample]) -> set[Path]:
+    """The images in which several irises are marked."""
+    rows = Counter(image for image, iris in {(each.image, each.iris) for each in samples} if iris)
+    return {image for image, count in rows.items() if count > 1}
+
+
+def _segment(method: Method, model: Model | None, grey: Bytes, wanted: Ellipse | None) -> Segmentation | str:
+    """The result, or why there is none. Of a picture's several eyes, it is the one at the `wanted` iris."""
+    if wanted:
+        there = (seg for seg in method.segment_all(grey, model) if same_eye(seg.iris, wanted))
+        return next(there, "no eye was found at this iris")
     try:
         return method.segment(grey, model)
     except IrisNotFoundError as error:
