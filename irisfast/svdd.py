@@ -11,6 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from irisfast.arrays import Doubles
 from irisfast.kernels import svdd_decision
 
+_MOST_STEPS_EACH = 1000  # of the solver, for each example
+
 
 class SVDD(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     """The smallest sphere, in the feature space of a Gaussian kernel, that holds most of the data.
@@ -64,7 +66,7 @@ class SVDD(OutlierMixin, BaseEstimator):  # type: ignore[misc]
             This estimator.
 
         Raises:
-            ValueError: A parameter is out of range, or an array is empty or not finite.
+            ValueError: A parameter is out of range, an array is empty or not finite, or `tol` is too small.
         """
         rows = validate_data(self, X, dtype=np.float64)
         gamma = self.gamma
@@ -140,7 +142,7 @@ def _minimise(rows: Doubles, alpha: Doubles, low: Doubles, high: Doubles, tolera
     closeness = np.zeros(len(rows))  # K alpha, which is larger nearer to the centre
     for i in np.flatnonzero(alpha):
         closeness += alpha[i] * kernel(i)
-    while True:
+    for _ in range(_MOST_STEPS_EACH * len(rows)):
         gainer = np.where(alpha < high, closeness, np.inf).argmin()
         gaps = (closeness - closeness[gainer]) * (alpha > low)
         if gaps.max() < tolerance:
@@ -152,3 +154,4 @@ def _minimise(rows: Doubles, alpha: Doubles, low: Doubles, high: Doubles, tolera
         alpha[gainer] += step
         alpha[loser] -= step
         closeness += step * (to_gainer - kernel(loser))
+    raise ValueError("the solver cannot reach so small a tol")

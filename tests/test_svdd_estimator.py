@@ -27,6 +27,12 @@ def test_agrees_with_one_class_svm(isa, nu, gamma):
     assert abs(ours - theirs).max() < 1e-4 * np.ptp(theirs)
 
 
+def test_the_solver_gives_up_on_a_tolerance_that_it_cannot_reach(monkeypatch):
+    monkeypatch.setattr(irisfast.svdd, "_MOST_STEPS_EACH", 1)
+    with pytest.raises(ValueError, match="tol"):
+        irisfast.svdd.SVDD(gamma=0.05, tol=1e-12).fit(TRAIN[:40], negatives=TRAIN[40:50] / 3)
+
+
 def test_attributes_are_those_of_the_papers_equations():
     model = irisfast.svdd.SVDD(nu=0.1, gamma=0.05, tol=1e-8).fit(TRAIN)
     vectors, alpha = model.support_vectors_, model.alpha_
