@@ -10,7 +10,10 @@ template <int Channels>
 void average(const std::uint8_t* __restrict colour, std::size_t pixels, std::uint8_t* __restrict grey) {
   std::size_t i = 0;
 #if defined(__AVX2__)
+  constexpr int kAhead = 4096;  // bytes; the processor's own fetching stops at the end of each page
   for (; i + 2 * kVectorBytes <= pixels; i += kVectorBytes, colour += Channels * kVectorBytes) {
+    for (int line = 0; line < Channels * kVectorBytes; line += 64) __builtin_prefetch(colour + kAhead + line);
+    __builtin_prefetch(grey + i + kAhead / Channels, 1);
     store(grey + i, mean_of_three<Channels>(colour));
   }
 #endif

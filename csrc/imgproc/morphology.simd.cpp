@@ -65,7 +65,11 @@ class Filter {
   [[gnu::flatten]] void run(int first, View<uint8_t> out) {
     for (int top = 0; top < out.height; top += strip_rows_) {
       const int rows = min(strip_rows_, out.height - top);
-      for (int i = 0; i < rows; i += 2) outermost_column(first + top + i, strip(0, i), strip(0, i + 1));
+      for (int i = 0; i < rows;) {
+        const bool has_room_for_four = half_heights_[0] >= 4 && i + 4 <= strip_rows_;
+        i += has_room_for_four ? outermost_column<4>(first + top + i, i)
+                               : outermost_column<2>(first + top + i, i);
+      }
       for (int column = 1; column < columns_; ++column) {
         for (int i = 0; i < rows; ++i) extend_column(column, first + top + i, i);
       }
@@ -95,20 +99,35 @@ class Filter {
     scan<Largest>(taps_, count, width, out, [out](std::ptrdiff_t x, u8v best) { store(out + x, best); });
   }
 
-  // Rows y and y + 1 share all but one of their sources.
-  void outermost_column(int y, uint8_t* upper, uint8_t* lower) {
-    const int half = half_heights_[0];
+  // Fills `Rows` rows of the strip from `row` on, which share most of their sources. Returns `Rows`.
+  template <int Rows>
+  int outermost_column(int y, int row) {
+    const int half = half_heights_[0], shared = 2 * half + 2 - Rows;
+    uint8_t* to[Rows];
+    for (int i = 0; i < Rows; ++i) to[i] = strip(0, row + i);
     if (half == 0) {
-      __builtin_memcpy(upper, source(y), image_.width);
-      __builtin_memcpy(lower, source(y + 1), image_.width);
-      return;
+      for (int i = 0; i < Rows; ++i) __builtin_memcpy(to[i], source(y + i), image_.width);
+      return Rows;
     }
-    for (int i = 0; i < 2 * half; ++i) taps_[i] = source(y + 1 - half + i);
-    scan<Largest>(taps_, 2 * half, image_.width, upper,
-                  [=, top = source(y - half), bottom = source(y + 1 + half)](std::ptrdiff_t x, u8v shared) {
-                    store(upper + x, extreme<Largest>(shared, load<u8v>(top + x)));
-                    store(lower + x, extreme<Largest>(shared, load<u8v>(bottom + x)));
-                  });
+    for (int i = 0; i < shared; ++i) taps_[i] = source(y + Rows - 1 - half + i);
+    const uint8_t *above[Rows - 1], *below[Rows - 1];
+    for (int i = 0; i < Rows - 1; ++i) above[i] = source(y - half + i), below[i] = source(y + 1 + half + i);
+    const uint8_t* next[Rows];
+    for (int i = 0; i < Rows; ++i) next[i] = source(y + Rows + half + i);
+    scan<Largest>(taps_, shared, image_.width, to[0], [=](std::ptrdiff_t x, u8v common) {
+      // A large image comes from memory, and the next rows' lines are asked for early.
+      for (int i = 0; i < Rows; ++i) __builtin_prefetch(next[i] + x, 0, 2);
+      u8v best[Rows];  // with the sources above the shared ones
+      best[Rows - 1] = common;
+      for (int i = Rows - 2; i >= 0; --i) best[i] = extreme<Largest>(best[i + 1], load<u8v>(above[i] + x));
+      store(to[0] + x, best[0]);
+      u8v lower = splat<u8v>(kNeutral);
+      for (int i = 1; i < Rows; ++i) {
+        lower = extreme<Largest>(lower, load<u8v>(below[i - 1] + x));
+        store(to[i] + x, extreme<Largest>(best[i], lower));
+      }
+    });
+    return Rows;
   }
 
   void extend_column(int column, int y, int row) {
