@@ -52,7 +52,12 @@ def paint_eyeball(
     blend(iris, pupil, step(-from_pupil, 1.2 * pixel))
     if scene.veil:
         room = smooth_noise(detail, u.shape, detail.uniform(0.25, 0.9) * layout.radius) + y
-        iris += scene.veil * scene.skin_level * soft_step(room - detail.uniform(0, 1), detail.uniform(0.5, 3))
+        mirrored = soft_step(room - detail.uniform(0, 1), detail.uniform(0.5, 3))
+        if scene.silhouette:
+            mirrored = (mirrored + detail.uniform(0.2, 1)) * _beside_silhouette(scene, x, y, room - y, detail)
+            past_shade = -layout.above[rows, columns] - detail.uniform(0, 0.5)
+            mirrored *= soft_step(past_shade, detail.uniform(0.1, 0.5))
+        iris += scene.veil * scene.skin_level * mirrored
     blend(canvas[:, rows, columns], iris, soft_step(to_limbus, scene.limbus_softness + pixel))
 
     if scene.relief:
@@ -64,6 +69,13 @@ def paint_eyeball(
     upper = bump(layout.above, rng.uniform(0.15, 0.5))
     canvas *= 1 - scene.lid_shadow * (upper + 0.35 * bump(layout.below, 0.08))
     return canvas, in_limbus, in_pupil
+
+
+def _beside_silhouette(scene: Scene, x: Field, y: Field, ripple: Field, rng: np.random.Generator) -> Field:
+    """Zero where the cornea mirrors the camera or its holder: a dark patch that is no pupil."""
+    across, down = x - rng.normal(0, 0.15), (y - rng.normal(-0.05, 0.2)) * rng.uniform(0.6, 1.3)
+    distance = np.hypot(across, down) + rng.uniform(0.02, 0.1) * ripple
+    return soft_step(distance - scene.silhouette, rng.uniform(0.12, 0.6))
 
 
 def _sclera(scene: Scene, layout: Layout, mottle: Field, rng: np.random.Generator) -> Field:

@@ -102,7 +102,7 @@ def _dark_iris(rng: np.random.Generator, scene: Scene) -> Settings:
         "hair_level": iris * rng.uniform(0.6, 1.3),
         "iris_texture": rng.uniform(0.05, 0.6),
         # A pupil that cannot be seen is best taken to have its usual size.
-        "dilation": rng.triangular(0.22, 0.37, 0.55),
+        "dilation": rng.triangular(0.18, 0.35, 0.55),
         "upper_lid": scene.upper_lid if rng.random() < 0.7 else rng.uniform(0.05, 0.55),
         "roll": float(np.clip(rng.normal(0, 0.25), -0.7, 0.7)),
         "glint_radius": log_uniform(rng, 0.015, 0.06),
@@ -113,6 +113,7 @@ def _dark_iris(rng: np.random.Generator, scene: Scene) -> Settings:
         "lid_shadow": rng.uniform(0.2, 0.85),
         "relief": rng.uniform(0.5, 1.6),
         "veil": sometimes(rng, 0.8, 0.01, 0.2),
+        "silhouette": sometimes(rng, 0.45, 0.3, 0.8),
         "corneal_reflection": sometimes(rng, 0.5, 0.05, 0.5),
         "painted": False,
     }

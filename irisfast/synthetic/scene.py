@@ -112,6 +112,8 @@ class Scene:
     """Windows and screens mirrored in the cornea."""
     veil: float = 0.0
     """The room, dimly mirrored all over the cornea. It leaves the iris usable."""
+    silhouette: float = 0.0
+    """The radius of a dark patch in the veil. With one, the upper lid shades the veil too."""
     glasses: bool = False
     glare: float = 0.0
     """Big reflections, as from the lenses of glasses."""

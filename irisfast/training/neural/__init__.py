@@ -27,7 +27,7 @@ from irisfast.training.neural.modules import LOCATOR, SEGMENTER
 STEPS, FINE_TUNING_STEPS = 40_000, 2_000
 LOCATOR_SHARE, LABELLER_SHARE = 0.5, 0.1  # of the segmenter's steps
 LONG_RUN = 30_000  # a shorter one goes without a labeller, which would have too few steps to trust
-MOST_RENDERED, MOST_JUDGED = 7_000, 12_000  # eyes to train on, and pictures to fit the confidence on
+MOST_RENDERED, MOST_JUDGED = 12_000, 12_000  # eyes to train on, and pictures to fit the confidence on
 LOCATING = Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32)
 MAPPING = Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=16)
 LABELLING = replace(MAPPING, name="labeller")

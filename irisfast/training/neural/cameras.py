@@ -61,6 +61,11 @@ def retone(grey: Floats, rng: np.random.Generator) -> Floats:
     return toned
 
 
+def reexpose(grey: Floats, rng: np.random.Generator) -> None:
+    """Brightens a picture in place, so that much of it may burn out."""
+    np.minimum(grey * (rng.uniform(0.6, 1.35) / (grey.mean() + 0.05)), 1, out=grey)
+
+
 def add_glints(grey: Floats, rng: np.random.Generator, x: float, y: float, radius: float) -> Floats:
     """Paints reflections near (x, y) in place, and returns where they spoil the picture."""
     spoilt = np.zeros_like(grey)

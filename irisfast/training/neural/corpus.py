@@ -110,8 +110,8 @@ def build_corpus(
 
     real = _read_eyes([each for each in samples if each.set_name not in roles.no_eyes], roles, start)
     # Beside real masks, which follow the iris's pattern, rendered ones leave out its blurred rim.
-    margin = int(bool(real))
-    wide = many("wide eyes", count // 2 + 1, lambda: rendered.rendered_example(rng, True, margin))
+    tight = bool(real)
+    wide = many("wide eyes", count // 2 + 1, lambda: rendered.rendered_example(rng, True, tight))
     rendered_faces = many("faces", count // 8, lambda: rendered.face_example(rng))
     faces = [each for _, examples in real for each in examples if each.others]
     with_skin = Mixture([*real, (0.6, faces), (0.2, wide), (0.1, rendered_faces)])
@@ -124,7 +124,7 @@ def build_corpus(
         + many("nostrils", count // 25, lambda: rendered.nostril_example(rng)),
         clutter=many("clutter", count // 5, lambda: rendered.clutter_example(rng)),
         wide=wide,
-        close=many("close eyes", count, lambda: rendered.rendered_example(rng, False, margin)),
+        close=many("close eyes", count, lambda: rendered.rendered_example(rng, False, tight)),
         rendered_faces=rendered_faces,
     )
 

@@ -19,6 +19,7 @@ from irisfast.training.neural.cameras import (
     blurred,
     capture,
     chance,
+    reexpose,
     retone,
     spread_by,
     standardised,
@@ -29,7 +30,7 @@ from irisfast.training.neural.warps import Positions, Viewpoint, bent, depth_in,
 HALF = CROP // 2
 RADIUS = HALF / CROP_REACH  # of the iris in the crop
 # Of open eyes, at the start of a run and at its end, that are shown much as their camera took them.
-PLAIN_SHARES = 0.2, 0.6
+PLAIN_SHARES = 0.2, 0.7
 BEND = 0.04  # in radii, at the limbus
 SLIP = 0.055  # the usual error of the crop's place and size, in radii
 MAP_WEIGHTS = torch.tensor([1.5, 1, 2, 0.4] + [0.5] * 4 + [0.35] * 4)[:, None, None]
@@ -84,7 +85,7 @@ def draw_crop(example: Example, rng: np.random.Generator, progress: float) -> Cr
                 lashes = np.maximum(lashes, spoilt)
                 cover_known = np.maximum(cover_known, spoilt * _doubled(visible - pupil))
         elif chance(rng, 0.3):
-            np.minimum(grey * (rng.uniform(0.6, 1.3) / (grey.mean() + 0.05)), 1, out=grey)
+            reexpose(grey, rng)
             cover_known *= grey < faults.BURNT
         grey = retone(grey, rng)
         if chance(rng, 0.33):

@@ -20,7 +20,7 @@ from irisfast.training.neural.modules import Layer, Network
 from irisfast.training.neural.optimiser import Optimiser
 from irisfast.training.neural.quantise import dequantise, quantise
 
-RATE, RETRAINING_RATE, FINE_TUNING_RATE = 6e-3, 1e-3, 5e-4
+RATE, RETRAINING_RATE, FINE_TUNING_RATE = 6e-3, 1.5e-3, 5e-4
 # A shorter run from a trained model goes on as that model's run ended: slowly, and on plainer pictures.
 RETRAINING_STEPS = 10_000
 WARM_UP_STEPS = 100

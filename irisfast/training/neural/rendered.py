@@ -5,12 +5,22 @@ from PIL import Image, ImageDraw, ImageFont
 
 from irisfast import kernels
 from irisfast._core.labels import BACKGROUND, PUPIL, SPECULAR
-from irisfast.arrays import Bytes, Doubles
+from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.image import as_grey
 from irisfast.models.network import CLOSED, NO_EYE
-from irisfast.synthetic import render, varied_scene
+from irisfast.shapes import Ellipse
+from irisfast.synthetic import Scene, render, varied_scene
 from irisfast.training.neural.cameras import spread_by
-from irisfast.training.neural.examples import TILE, TILE_RADIUS, Example, Truth, circle, fringe, make_example
+from irisfast.training.neural.examples import (
+    TILE,
+    TILE_RADIUS,
+    Example,
+    Truth,
+    circle,
+    ellipse_depth,
+    fringe,
+    make_example,
+)
 from irisfast.training.neural.labelled import no_eye_example
 
 CLOSED_SHARE = 0.1
@@ -19,11 +29,11 @@ FACE_IRIS_RADIUS = 10
 SHUT_BELOW, OPEN_ABOVE = 0.03, 0.1
 
 
-def rendered_example(rng: np.random.Generator, wide: bool, margin: int = 1) -> Example:
+def rendered_example(rng: np.random.Generator, wide: bool, tight: bool = True) -> Example:
     """A close view for the segmenter, or a `wide` one with the eye's surroundings for the locator.
 
-    The mask stops `margin` pixels short of the iris's edge, where sclera or lid blend in. With no margin
-    it still leaves out the row under the upper lid, as people who label irises do.
+    A `tight` mask leaves out the rim of the iris, where sclera or lid blend in. Any mask leaves out the row
+    under the upper lid, as people who label irises do.
     """
     while True:
         closure = rng.choice([0, rng.uniform(0, 0.5)], p=[0.85, 0.15])
@@ -46,7 +56,9 @@ def rendered_example(rng: np.random.Generator, wide: bool, margin: int = 1) -> E
             known = Truth(
                 pupil=truth.pupil,
                 limbus=truth.iris,
-                visible=kernels.erode(visible, margin) if margin else visible & np.roll(visible, 1, 0),
+                visible=_without_rim(visible, truth.iris, scene)
+                if tight
+                else visible & np.roll(visible, 1, 0),
                 opening=eye.opening,
                 lashes=fringe(eye.lashes, scene.iris_radius),
                 glints=truth.labels == SPECULAR,
@@ -55,6 +67,12 @@ def rendered_example(rng: np.random.Generator, wide: bool, margin: int = 1) -> E
             return make_example(
                 grey, circle(truth.iris.x, truth.iris.y, max(truth.iris.rx, truth.iris.ry)), known
             )
+
+
+def _without_rim(visible: Mask, limbus: Ellipse, scene: Scene) -> Mask:
+    rim = 0.25 * scene.limbus_softness * scene.iris_radius + 0.5 * scene.blur
+    inner: Mask = kernels.erode(visible, 1) & (ellipse_depth(limbus, visible.shape) > rim)
+    return inner
 
 
 def face_example(rng: np.random.Generator) -> Example:

@@ -17,6 +17,7 @@ from irisfast.training.neural.cameras import (
     add_strands,
     chance,
     noise,
+    reexpose,
     retone,
     spread_by,
 )
@@ -66,7 +67,7 @@ def shoot(example: Example, rng: np.random.Generator, backdrops: Sequence[Bytes]
         faults.alter(canvas, rng)
         pupil = canvas.pupil
     elif chance(rng, 0.25):
-        np.minimum(grey * (rng.uniform(0.6, 1.4) / (grey.mean() + 0.05)), 1, out=grey)
+        reexpose(grey, rng)
     if example.others or chance(rng, 0.6):
         beyond = _beyond_picture(example, rng, on_tile / to_tile + place) / step
         grey += (beyond / rng.uniform(0.5, 6)).clip(0, 1) * (_backdrop(grey, rng, backdrops) - grey)
