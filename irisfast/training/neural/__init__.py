@@ -27,7 +27,8 @@ from irisfast.training.neural.modules import LOCATOR, SEGMENTER
 STEPS, FINE_TUNING_STEPS = 40_000, 2_000
 LOCATOR_SHARE, LABELLER_SHARE = 0.5, 0.1  # of the segmenter's steps
 LONG_RUN = 30_000  # a shorter one goes without a labeller, which would have too few steps to trust
-MOST_RENDERED, MOST_JUDGED = 12_000, 12_000  # eyes to train on, and pictures to fit the confidence on
+MOST_RENDERED = 6_000  # eyes to train on beside real ones; twice as many without them
+MOST_JUDGED = 12_000  # pictures to fit the confidence on
 LOCATING = Task("locator", LOCATOR, draw_frame, frame_loss, batch_size=32)
 MAPPING = Task("segmenter", SEGMENTER, draw_crop, crop_loss, batch_size=16)
 LABELLING = replace(MAPPING, name="labeller")
@@ -68,7 +69,7 @@ def train(
         layers = read_layers(first, task.name) if first else None
         return fit(task, examples, length, seed, layers, checkpoints[task.name], run)
 
-    corpus = build_corpus(samples, roles, first, min(steps, MOST_RENDERED), seed)
+    corpus = build_corpus(samples, roles, first, min(steps, MOST_RENDERED * (1 if samples else 2)), seed)
     labeller = read_layers(first, MAPPING.name) if first else None
     if (
         not first
