@@ -1,10 +1,14 @@
 """Renders the eyes in examples/eyes and the pictures of them in the manual."""
 
+import json
+import subprocess
+import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 
 import irisfast
 from irisfast.synthetic import Scene, render, varied_scene
@@ -64,17 +68,52 @@ def hard_kinds() -> Image.Image:
     return Image.fromarray(np.vstack([np.hstack(eyes[:6]), np.hstack(eyes[6:])]))
 
 
+def upload() -> Image.Image:
+    """A client's drawing of the ellipses in the JSON that it gets back, with that text beside it."""
+    eye = Image.fromarray(render(SCENES["visible_light"]).image)
+    reply = irisfast.segment(eye).to_dict()
+    picture = ImageOps.expand(eye, (0, 0, 430, 0), "white")
+    draw, lines = ImageDraw.Draw(picture), ["200 OK", f'"confidence": {reply["confidence"]:.2f}']
+    for part in "pupil", "iris":
+        outline = irisfast.Ellipse(**reply[part]).points(np.linspace(0, 2 * np.pi, 90))
+        draw.line(outline.ravel().tolist(), "yellow", 2)
+        lines.append(f'"{part}": {json.dumps({key: round(value, 1) for key, value in reply[part].items()})}')
+    draw.text((eye.width + 14, 100), "\n".join(lines), "black", font_size=13, spacing=10)
+    return picture
+
+
+def archive(folder: Path) -> Image.Image:
+    """Each image of a folder, above the mask that the command writes for it."""
+    with tempfile.TemporaryDirectory() as out:
+        subprocess.run([sys.executable, "-m", "irisfast", "segment", folder, "--out", out], check=True)
+        masks = Path(out, "masks", folder.name)
+        return in_columns(
+            [(Image.open(path), Image.open(masks / path.name)) for path in sorted(folder.iterdir())]
+        )
+
+
+def in_columns(pairs: list[tuple[Image.Image, Image.Image]]) -> Image.Image:
+    tiles = ([each.convert("RGB").resize(TILE, Image.Resampling.LANCZOS) for each in pair] for pair in pairs)
+    return Image.fromarray(np.hstack([np.vstack(pair) for pair in tiles]))
+
+
 def main() -> None:
-    photo().save(ROOT / "docs" / "photos.png", optimize=True)
-    hard_kinds().save(ROOT / "docs" / "training.png", optimize=True)
-    (ROOT / "examples" / "eyes").mkdir(exist_ok=True)
-    columns = []
+    eyes = ROOT / "examples" / "eyes"
+    eyes.mkdir(exist_ok=True)
+    pairs = []
     for name, scene in SCENES.items():
         picture = Image.fromarray(render(scene).image)
-        picture.save(ROOT / "examples" / "eyes" / f"{name}.png", optimize=True)
-        pair = picture.convert("RGB"), irisfast.segment(picture).overlay(picture)
-        columns.append(np.vstack([each.resize(TILE, Image.Resampling.LANCZOS) for each in pair]))
-    Image.fromarray(np.hstack(columns)).save(ROOT / "docs" / "overlay.png", optimize=True)
+        picture.save(eyes / f"{name}.png", optimize=True)
+        pairs.append((picture, irisfast.segment(picture).overlay(picture)))
+    pictures = {
+        "overlay": in_columns(pairs),
+        "archive": archive(eyes),
+        "photos": photo(),
+        "training": hard_kinds(),
+        "uploads": upload(),
+    }
+    for name, picture in pictures.items():
+        picture.save(ROOT / "docs" / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

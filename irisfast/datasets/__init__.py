@@ -28,7 +28,13 @@ _NUMERIC = frozenset().union(*_ELLIPSE_COLUMNS.values(), *_LID_COLUMNS.values())
 
 @dataclass(frozen=True)
 class Circle:
-    """The truth for an eyelid: a circle that the open eye lies inside."""
+    """The truth for an eyelid: a circle that the open eye lies inside.
+
+    Attributes:
+        x: The column of its centre, in pixels.
+        y: The row of its centre, in pixels.
+        radius: In pixels.
+    """
 
     x: float
     y: float
@@ -37,7 +43,21 @@ class Circle:
 
 @dataclass(frozen=True)
 class Sample:
-    """One image and what is known about it. Whatever its set does not give is None."""
+    """One image and what is known about it. Whatever its set does not give is None.
+
+    Attributes:
+        set_name: The name of its set's folder.
+        image: The picture's file.
+        split: "train", "val" or "test".
+        subject: Who it shows.
+        eye: Which of all the eyes in its set it shows.
+        mask: The true mask's file.
+        mask_kind: What white means in that mask.
+        pupil: The whole pupil, in pixels.
+        iris: The whole limbus, in pixels.
+        upper_lid: A circle whose top is the upper lid.
+        lower_lid: A circle whose bottom is the lower lid.
+    """
 
     set_name: str
     image: Path

@@ -51,7 +51,13 @@ _MATCHING_COLUMNS = {
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """What `evaluate` measured. It prints as a table."""
+    """What `evaluate` measured. It prints as a table.
+
+    Attributes:
+        method: The method that was measured, with its parameters.
+        model: Its weights, or None if it has none.
+        images: The measures of each image.
+    """
 
     method: Method
     model: Model | None

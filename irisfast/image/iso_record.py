@@ -8,7 +8,7 @@ import numpy as np
 from irisfast.arrays import Bytes
 from irisfast.errors import ImageError
 from irisfast.image import decoding
-from irisfast.image.pixels import Pictures, check_size, from_array
+from irisfast.image.pixels import Pictures, check_size, from_array, turned
 
 # The identifier, version, length, number of representations, certification flag and number of eyes.
 _HEADER = struct.Struct(">4x4s4xH2x")
@@ -64,8 +64,8 @@ def _parse(data: bytes) -> list[_Representation]:
 
 def _read(eye: _Representation, colour: bool) -> Bytes:
     pixels = _raw_pixels(eye) if eye.format == _RAW else _decoded_pixels(eye, colour)
-    across, down = (-1 if eye.properties >> shift & 3 == _FLIPPED else 1 for shift in (0, 2))
-    return pixels[::down, ::across].copy()
+    across, down = (eye.properties >> shift & 3 == _FLIPPED for shift in (0, 2))
+    return turned(pixels, False, down, across)
 
 
 def _raw_pixels(eye: _Representation) -> Bytes:

@@ -81,12 +81,19 @@ def upright(pixels: Bytes, orientation: object) -> Bytes:
     if orientation not in range(2, 9):
         return pixels
 
-    turned = pixels.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else pixels
-    turned = turned[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
-    if orientation in (2, 3, 4):
-        return np.ascontiguousarray(turned)
-    result = np.empty(turned.shape, np.uint8)
+    return turned(
+        pixels, orientation in (5, 6, 7, 8), orientation in (3, 4, 7, 8), orientation in (2, 3, 6, 7)
+    )
+
+
+def turned(pixels: Bytes, transposed: bool, flipped_down: bool, flipped_across: bool) -> Bytes:
+    """A contiguous picture, which is transposed first and then flipped."""
+    view = pixels.swapaxes(0, 1) if transposed else pixels
+    view = view[:: -1 if flipped_down else 1, :: -1 if flipped_across else 1]
+    if not transposed:
+        return np.ascontiguousarray(view)
+    result = np.empty(view.shape, np.uint8)
     # Strips stay in the cache while they are turned, which makes a photo several times as quick.
-    for left in range(0, turned.shape[1], _STRIP_COLUMNS):
-        result[:, left : left + _STRIP_COLUMNS] = turned[:, left : left + _STRIP_COLUMNS]
+    for left in range(0, view.shape[1], _STRIP_COLUMNS):
+        result[:, left : left + _STRIP_COLUMNS] = view[:, left : left + _STRIP_COLUMNS]
     return result

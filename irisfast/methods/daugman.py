@@ -44,6 +44,7 @@ class Daugman(Method):
         return finish(grey, pupil, iris, self.eyelashes, self.min_confidence)
 
     def propose(self, image: Bytes, border: Border) -> Floats:
+        """The operator's maxima, as rows that start with x, y and radius."""
         return kernels.integro_differential_circles(
             image,
             border.radii,
@@ -53,6 +54,7 @@ class Daugman(Method):
         )
 
     def votes(self, sheet: Bytes, border: Border) -> Floats:
+        """The rise in grey across each cell of a polar sheet, from -1 to 1."""
         return kernels.radial_rise(sheet, knee=self._contrast(border) / BORDER_WIDTH)
 
     def _contrast(self, border: Border) -> int:

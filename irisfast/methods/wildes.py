@@ -42,10 +42,12 @@ class Wildes(Method):
         return finish(grey, pupil, iris, self.eyelashes, self.min_confidence)
 
     def propose(self, image: Bytes, border: Border) -> Floats:
+        """The Hough transform's peaks, as rows that start with x, y and radius."""
         edges = kernels.edge_points(image, self._threshold(border), side_bias=border.side_bias)
         return kernels.hough_circles(edges, image.shape, border.radii, count=self.proposals)
 
     def votes(self, sheet: Bytes, border: Border) -> Floats:
+        """1 where a cell of a polar sheet is on an edge that brightens outwards, and otherwise 0."""
         return kernels.radial_edges(sheet, self._threshold(border))
 
     def _threshold(self, border: Border) -> float:

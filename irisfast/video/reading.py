@@ -14,6 +14,7 @@ import numpy as np
 from irisfast.arrays import Bytes
 from irisfast.errors import ImageError
 from irisfast.image import as_grey
+from irisfast.image.pixels import turned
 
 if TYPE_CHECKING:
     from av import Packet, VideoFrame
@@ -241,6 +242,4 @@ def _display_matrix(frame: "VideoFrame") -> tuple[int, int, int, int]:
 
 
 def _upright(grey: Bytes, a: int, b: int, c: int, d: int) -> Bytes:
-    if abs(b) > abs(a):
-        grey, a, d = grey.T, c, b
-    return np.ascontiguousarray(grey[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
+    return turned(grey, True, b < 0, c < 0) if abs(b) > abs(a) else turned(grey, False, d < 0, a < 0)
