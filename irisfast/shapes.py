@@ -131,7 +131,7 @@ class Window:
 
     @classmethod
     def around(cls, x: float, y: float, step: float, shape: tuple[int, int]) -> "Window":
-        """The window whose working image of `shape` is centred on (x, y), with `step` input pixels to each."""
+        """The window whose working image of `shape` is centred on (x, y). Its `step` is as given."""
         return cls(x - step * (shape[1] - 1) / 2, y - step * (shape[0] - 1) / 2, step)
 
     def ellipse_to_input(self, e: Ellipse) -> Ellipse:
