@@ -7,6 +7,7 @@ validation:
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [site.css]
 markdown_extensions: [pymdownx.superfences]
 plugins:
   - search
