@@ -58,7 +58,8 @@ def paint_eyeball(
             past_shade = -layout.above[rows, columns] - detail.uniform(0, 0.5)
             mirrored *= soft_step(past_shade, detail.uniform(0.1, 0.5))
         iris += scene.veil * scene.skin_level * mirrored
-    blend(canvas[:, rows, columns], iris, soft_step(to_limbus, scene.limbus_softness + pixel))
+    past_white = to_limbus - scene.limbus_overlap * np.clip(0.3 - y, 0, 1)
+    blend(canvas[:, rows, columns], iris, soft_step(past_white, scene.limbus_softness + pixel))
 
     if scene.relief:
         canvas *= np.exp(0.06 * scene.relief * smooth_noise(detail, layout.shape, 0.7 * layout.radius))

@@ -56,7 +56,7 @@ def _scanner(rng: np.random.Generator, scene: Scene) -> Settings:
     """An iris scanner's picture: frontal, in infrared, with bright skin and a black pupil."""
     sclera = rng.uniform(130, 250)
     iris = sclera * rng.uniform(0.45, 0.98)
-    ring = rng.random() < 0.35
+    ring, softness = rng.random() < 0.35, log_uniform(rng, 0.05, 0.26)
     return {
         "colour": False,
         "gaze": scene.gaze * rng.uniform(0, 0.6),
@@ -69,7 +69,9 @@ def _scanner(rng: np.random.Generator, scene: Scene) -> Settings:
         "glasses": False,
         "glare": 0.0,
         "hair_level": iris * rng.uniform(0.1, 0.65),
-        "limbus_softness": log_uniform(rng, 0.05, 0.26),
+        "limbus_softness": softness,
+        "limbus_overlap": softness * rng.uniform(0, 0.6) * iris / sclera,
+        "iris_aspect": rng.uniform(0.95, 1.01),
         "lid_line": rng.uniform(0, 0.75),
         "lid_shadow": rng.triangular(0, 0.1, 0.55),
         "glint_pattern": "ring" if ring else "scattered",

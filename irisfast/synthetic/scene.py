@@ -89,6 +89,8 @@ class Scene:
     crypts: float = 0.5
     collarette: float = 0.5
     limbus_softness: float = 0.05
+    limbus_overlap: float = 0.0
+    """How far the sclera's white reaches over the top of the iris."""
     limbal_ring: float = 0.1
     veins: float = 0.1
     skin_texture: float = 0.3

@@ -3,7 +3,6 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from irisfast import kernels
 from irisfast._core.labels import BACKGROUND, PUPIL, SPECULAR
 from irisfast.arrays import Bytes, Doubles, Mask
 from irisfast.image import as_grey
@@ -32,8 +31,7 @@ SHUT_BELOW, OPEN_ABOVE = 0.03, 0.1
 def rendered_example(rng: np.random.Generator, wide: bool, tight: bool = True) -> Example:
     """A close view for the segmenter, or a `wide` one with the eye's surroundings for the locator.
 
-    A `tight` mask leaves out the rim of the iris, where sclera or lid blend in. Any mask leaves out the row
-    under the upper lid, as people who label irises do.
+    A `tight` mask is for training beside real ones, which leave out all of the iris's blurred rim.
     """
     while True:
         closure = rng.choice([0, rng.uniform(0, 0.5)], p=[0.85, 0.15])
@@ -56,9 +54,7 @@ def rendered_example(rng: np.random.Generator, wide: bool, tight: bool = True) -
             known = Truth(
                 pupil=truth.pupil,
                 limbus=truth.iris,
-                visible=_without_rim(visible, truth.iris, scene)
-                if tight
-                else visible & np.roll(visible, 1, 0),
+                visible=visible & _clear_of_lids(eye.opening, rng) & _inside_rim(truth.iris, scene, tight),
                 opening=eye.opening,
                 lashes=fringe(eye.lashes, scene.iris_radius),
                 glints=truth.labels == SPECULAR,
@@ -69,10 +65,19 @@ def rendered_example(rng: np.random.Generator, wide: bool, tight: bool = True) -
             )
 
 
-def _without_rim(visible: Mask, limbus: Ellipse, scene: Scene) -> Mask:
-    rim = 0.25 * scene.limbus_softness * scene.iris_radius + 0.5 * scene.blur
-    inner: Mask = kernels.erode(visible, 1) & (ellipse_depth(limbus, visible.shape) > rim)
-    return inner
+def _clear_of_lids(opening: Mask, rng: np.random.Generator) -> Mask:
+    """People who label irises leave out the row under the upper lid, and the tears along the lower one."""
+    clear: Mask = opening & np.roll(opening, 1, 0) & np.roll(opening, -int(rng.integers(1, 3)), 0)
+    return clear
+
+
+def _inside_rim(limbus: Ellipse, scene: Scene, tight: bool) -> Mask:
+    """A bright sclera spills over the rim of a dark iris, and hardly over that of a light one."""
+    rim = float(np.interp(scene.iris_level / scene.sclera_level, (0.6, 0.75), (1, 0)))
+    if tight:
+        rim = max(1, 0.25 * scene.limbus_softness * scene.iris_radius + 0.5 * scene.blur)
+    inside: Mask = ellipse_depth(limbus, (scene.height, scene.width)) > rim
+    return inside
 
 
 def face_example(rng: np.random.Generator) -> Example:
