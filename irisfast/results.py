@@ -6,9 +6,8 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from irisfast._core.labels import EYELASH, IRIS
+from irisfast._core.geometry import iris_mask
 from irisfast.arrays import Bytes, Mask
 from irisfast.shapes import Ellipse, Eyelids, Lid
 
@@ -34,14 +33,22 @@ class Region(NamedTuple):
     shape: tuple[int, int]
 
 
-def _full_size(region: Region, part: NDArray[Any]) -> NDArray[Any]:
-    """`part`, which has the region's size, as a read-only array of the image's."""
-    whole = part
-    if part.shape != region.shape:
-        whole = np.zeros(region.shape, part.dtype)
-        whole[region.top : region.top + len(part), region.left : region.left + part.shape[1]] = part
+def _full_size(region: Region) -> Bytes:
+    """The labels of the whole image, read-only."""
+    part, top, left, shape = region
+    if part.shape == shape:
+        return part
+    whole = np.zeros(shape, part.dtype)
+    whole[top : top + len(part), left : left + part.shape[1]] = part
     whole.setflags(write=False)
     return whole
+
+
+def _mask(region: Region, with_cover: bool) -> Mask:
+    labels, top, left, shape = region
+    mask = iris_mask(np.asarray(labels, np.uint8), top, left, shape, with_cover)
+    mask.setflags(write=False)
+    return mask
 
 
 class _Labels:
@@ -51,7 +58,7 @@ class _Labels:
         if seg is None:
             raise AttributeError("labels")  # tells the dataclass that the field has no default
         if "labels" not in vars(seg):
-            vars(seg)["labels"] = _full_size(seg.region, seg.region.labels)
+            vars(seg)["labels"] = _full_size(seg.region)
         labels: Bytes = vars(seg)["labels"]
         return labels
 
@@ -97,13 +104,12 @@ class Segmentation:
     @cached_property
     def mask(self) -> Mask:
         """Usable iris, which is `labels == 1`."""
-        return _full_size(self.region, self.region.labels == IRIS)
+        return _mask(self.region, with_cover=False)
 
     @cached_property
     def visible(self) -> Mask:
         """Iris between the lids, with lashes and reflections left in and the pupil left out."""
-        labels = self.region.labels
-        return _full_size(self.region, (labels == IRIS) | (labels >= EYELASH))
+        return _mask(self.region, with_cover=True)
 
     def to_dict(self) -> dict[str, Any]:
         """The geometry as plain numbers, ready for `json.dumps`. The masks are left out.

@@ -65,6 +65,16 @@ def test_evaluate_compares_each_row_of_a_face_with_its_own_eye(tmp_path):
     assert result.images[2].refusal and result.sheet().width
 
 
+@pytest.mark.parametrize("kind", [np.uint8, np.int64])
+def test_masks_follow_the_labels_of_the_region(kind):
+    labels, seg = np.random.default_rng(0).integers(0, 5, (9, 37)).astype(kind), render().truth
+    placed = replace(seg, labels=irisfast.Region(labels, 3, 5, (12, 50)))
+    whole = np.pad(labels, ((3, 0), (5, 8)))
+    assert (placed.mask == (whole == 1)).all() and (placed.visible == np.isin(whole, [1, 3, 4])).all()
+    with pytest.raises(irisfast.ArgumentError, match="within the image"):
+        _ = replace(seg, labels=irisfast.Region(labels, 4, 5, (12, 50))).mask
+
+
 def test_a_close_up_gives_what_segment_gives():
     image = render().image
     (only,) = irisfast.segment_all(image)

@@ -9,7 +9,7 @@ from scipy.ndimage import map_coordinates
 
 from irisfast import ArgumentError, Ellipse, Window
 from irisfast._core import simd
-from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps, snap_pupil, weigh_maps
+from irisfast._core.network import Network, find_candidates, fit_outlines, paint_maps, snap_pupil
 from irisfast.models import shipped_model
 from irisfast.models.network import OUTPUT, SAME, StoredLayer, read_layers
 from irisfast.synthetic import Scene, render
@@ -73,6 +73,7 @@ def depth(ellipse, x, y):
 
 
 PUPIL, IRIS = Ellipse(30.3, 33.1, 9, 7, 0.5), Ellipse(31.6, 32.2, 23, 19, -0.3)
+CELLS = Window(0, 0, 1)
 
 
 def ideal_maps():
@@ -85,7 +86,7 @@ def ideal_maps():
 
 
 def test_outlines_are_read_to_a_fraction_of_a_cell():
-    pupil, iris, lids = fit_outlines(ideal_maps(), 48)
+    pupil, iris, lids, _ = fit_outlines(ideal_maps(), CELLS, 48)
     directions, x = np.linspace(0, 6, 20), np.linspace(10, 53, 9)
     np.testing.assert_allclose(pupil.points(directions), PUPIL.points(directions), atol=0.05)
     np.testing.assert_allclose(iris.points(directions), IRIS.points(directions), atol=0.05)
@@ -94,8 +95,16 @@ def test_outlines_are_read_to_a_fraction_of_a_cell():
     )
 
 
+def test_outlines_are_placed_by_the_window():
+    window = Window(10, -5, 2.5)
+    (*ellipses, lids, _), placed = (fit_outlines(ideal_maps(), each, 48) for each in (CELLS, window))
+    expected = *map(window.ellipse_to_input, ellipses), window.eyelids_to_input(lids)
+    for one, other in zip(placed, expected, strict=False):
+        np.testing.assert_allclose(dataclasses.astuple(one), dataclasses.astuple(other), atol=1e-9)
+
+
 def test_flat_maps_have_no_outlines():
-    assert fit_outlines(np.full((12, 64, 64), -5, np.float32), 48) is None
+    assert fit_outlines(np.full((12, 64, 64), -5, np.float32), CELLS, 48) is None
 
 
 @pytest.mark.parametrize("window", [Window(10, -40, 3.7), Window(90.5, 70, 0.8), Window(-200, -180, 9)])
@@ -126,9 +135,8 @@ def test_painting_enlarges_the_maps_bilinearly(isa, window):
 def test_maps_that_are_not_finite_do_no_harm(isa, odd, share):
     maps = ideal_maps()
     maps[np.random.default_rng(0).random(maps.shape) < share] = odd
-    for ellipse in (fit_outlines(maps, 48) or [])[:2]:
+    for ellipse in (fit_outlines(maps, CELLS, 48) or [])[:2]:
         assert np.isfinite(dataclasses.astuple(ellipse)).all()
-    assert max(weigh_maps(maps, PUPIL, IRIS)) <= 64 * 64
     painted = paint_maps(maps, Window(0, 0, 1), PUPIL, IRIS, np.zeros((64, 64), np.uint8))
     assert painted is None or painted[0].max() <= 4
 
@@ -136,7 +144,8 @@ def test_maps_that_are_not_finite_do_no_harm(isa, odd, share):
 def test_weighing_counts_the_doubtful_cells(isa):
     maps = (ideal_maps() + np.random.default_rng(0).normal(0, 2, (12, 64, 64))).astype(np.float32)[:, :, :61]
     y, x = np.mgrid[:64, :61]
-    in_pupil, in_iris = (depth(each, x, y) > 0 for each in (PUPIL, IRIS))
+    pupil, iris, _, areas = fit_outlines(maps, Window(10, -5, 2), 48)
+    in_pupil, in_iris = (depth(each, 10 + 2 * x, -5 + 2 * y) > 0 for each in (pupil, iris))
     expected = [
         *(abs(maps[:2]) < 2),
         (maps[0] > 0) != in_pupil,
@@ -144,7 +153,7 @@ def test_weighing_counts_the_doubtful_cells(isa):
         (maps[2] > 0) & in_iris,
         (maps[2] > 0) & in_pupil,
     ]
-    assert weigh_maps(maps, PUPIL, IRIS) == pytest.approx([each.sum() for each in expected], abs=1)
+    assert areas == pytest.approx([4 * each.sum() for each in expected], abs=4)
 
 
 def test_candidates_are_distinct_and_in_order():

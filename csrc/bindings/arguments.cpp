@@ -1,5 +1,6 @@
 #include "bindings/arguments.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace irisfast::bindings {
@@ -9,7 +10,21 @@ constexpr double kSmallest = 1e-3;
 
 std::string text(py::handle value) { return py::str(value); }
 
-py::object attribute(py::handle value, const char* type, const char* name) {
+// The name of an attribute. It is made once and kept, since Python looks such a string up the fastest.
+template <std::size_t N>
+struct Name {
+  constexpr Name(const char (&given)[N]) { std::copy_n(given, N, letters); }
+  char letters[N];
+};
+
+template <Name name>
+py::handle interned() {
+  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::handle> kept;
+  return kept.call_once_and_store_result([] { return PyUnicode_InternFromString(name.letters); })
+      .get_stored();
+}
+
+py::object attribute(py::handle value, const char* type, py::handle name) {
   py::object found = py::getattr(value, name, py::none());
   if (found.is_none()) {
     throw std::invalid_argument(std::string("expected ") + type + ", not " + Py_TYPE(value.ptr())->tp_name);
@@ -17,15 +32,15 @@ py::object attribute(py::handle value, const char* type, const char* name) {
   return found;
 }
 
-double field(py::handle value, const char* type, const char* name, double low = -kFarthestPoint) {
+double field(py::handle value, const char* type, py::handle name, double low = -kFarthestPoint) {
   const double number = py::float_(attribute(value, type, name));
   if (!(number >= low && number <= kFarthestPoint)) {
-    require_between(number, low, kFarthestPoint, (std::string(type) + "." + name).c_str());
+    require_between(number, low, kFarthestPoint, (type + ("." + text(name))).c_str());
   }
   return number;
 }
 
-py::object shape_type(const char* name) {
+py::object shape_type(py::handle name) {
   PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::module_> shapes;
   return shapes.call_once_and_store_result([] { return py::module_::import("irisfast.shapes"); })
       .get_stored()
@@ -34,8 +49,8 @@ py::object shape_type(const char* name) {
 
 }  // namespace
 
-void require(bool holds, const std::string& message) {
-  if (!holds) throw std::invalid_argument(message);
+void require(bool holds, std::string_view message) {
+  if (!holds) throw std::invalid_argument(std::string(message));
 }
 
 void require_between(double value, double low, double high, const char* name) {
@@ -52,7 +67,7 @@ py::array checked_array(py::handle value, const char* name, const py::dtype& typ
   const char kind = array.dtype().kind();
   const bool converts = type.kind() == 'f' && (kind == 'f' || kind == 'i' || kind == 'u');
   const bool is_mask = kind == 'b' && type.kind() == 'u' && type.itemsize() == 1;
-  const bool matches = array.dtype().equal(type);
+  const bool matches = array.dtype().is(type) || array.dtype().equal(type);
   if (!matches && !converts && !is_mask) {
     throw fail("must have dtype " + text(type) + ", not " + text(array.dtype()));
   }
@@ -90,32 +105,41 @@ py::array checked_array(py::handle value, const char* name, const py::dtype& typ
 }
 
 void from_python(py::handle value, Ellipse& ellipse) {
-  ellipse = {field(value, "Ellipse", "x"), field(value, "Ellipse", "y"),
-             field(value, "Ellipse", "rx", kSmallest), field(value, "Ellipse", "ry", kSmallest),
-             field(value, "Ellipse", "angle")};
+  ellipse = {field(value, "Ellipse", interned<"x">()), field(value, "Ellipse", interned<"y">()),
+             field(value, "Ellipse", interned<"rx">(), kSmallest),
+             field(value, "Ellipse", interned<"ry">(), kSmallest),
+             field(value, "Ellipse", interned<"angle">())};
 }
 
 void from_python(py::handle value, Lid& lid) {
-  lid = {field(value, "Lid", "x"), field(value, "Lid", "y"), field(value, "Lid", "slope"),
-         field(value, "Lid", "curvature")};
+  lid = {field(value, "Lid", interned<"x">()), field(value, "Lid", interned<"y">()),
+         field(value, "Lid", interned<"slope">()), field(value, "Lid", interned<"curvature">())};
 }
 
 void from_python(py::handle value, Eyelids& eyelids) {
-  from_python(attribute(value, "Eyelids", "upper"), eyelids.upper);
-  from_python(attribute(value, "Eyelids", "lower"), eyelids.lower);
+  from_python(attribute(value, "Eyelids", interned<"upper">()), eyelids.upper);
+  from_python(attribute(value, "Eyelids", interned<"lower">()), eyelids.lower);
 }
 
 void from_python(py::handle value, Window& window) {
-  window = {field(value, "Window", "x"), field(value, "Window", "y"),
-            field(value, "Window", "step", kSmallest)};
+  window = {field(value, "Window", interned<"x">()), field(value, "Window", interned<"y">()),
+            field(value, "Window", interned<"step">(), kSmallest)};
 }
 
-py::object to_python(const Ellipse& e) { return shape_type("Ellipse")(e.x, e.y, e.rx, e.ry, e.angle); }
+py::object to_python(const Ellipse& e) {
+  return shape_type(interned<"Ellipse">())(e.x, e.y, e.rx, e.ry, e.angle);
+}
 
-py::object to_python(const Lid& lid) { return shape_type("Lid")(lid.x, lid.y, lid.slope, lid.curvature); }
+py::object to_python(const Lid& lid) {
+  return shape_type(interned<"Lid">())(lid.x, lid.y, lid.slope, lid.curvature);
+}
 
-py::object to_python(const Eyelids& lids) { return shape_type("Eyelids")(lids.upper, lids.lower); }
+py::object to_python(const Eyelids& lids) {
+  return shape_type(interned<"Eyelids">())(lids.upper, lids.lower);
+}
 
-py::object to_python(const Window& window) { return shape_type("Window")(window.x, window.y, window.step); }
+py::object to_python(const Window& window) {
+  return shape_type(interned<"Window">())(window.x, window.y, window.step);
+}
 
 }  // namespace irisfast::bindings

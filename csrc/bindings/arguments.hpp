@@ -7,6 +7,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "geometry/shapes.hpp"
@@ -22,7 +23,7 @@ inline constexpr py::ssize_t kMaxElements = py::ssize_t{1} << 29;
 // Far outside any image, yet small enough for float arithmetic and conversion to int.
 inline constexpr double kFarthestPoint = 1e7;
 
-void require(bool holds, const std::string& message);
+void require(bool holds, std::string_view message);
 
 // Also refuses NaN.
 void require_between(double value, double low, double high, const char* name);

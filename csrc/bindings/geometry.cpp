@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cstdlib>
+
 #include "bindings/documented.hpp"
 #include "bindings/points.hpp"
 #include "geometry/paint.hpp"
@@ -8,6 +11,25 @@ using std::uint8_t;
 
 void bind_geometry(py::module_ module) {
   static constexpr double kTiny = 1e-6, kHuge = 1e6;
+
+  module.def(
+      "iris_mask",
+      [](py::object value, int top, int left, std::pair<int, int> shape, bool with_cover) {
+        const Input<uint8_t> labels(value, "labels", 2, /*may_be_empty=*/true);
+        const auto [height, width] = shape;
+        const int rows = labels.shape(0), columns = labels.shape(1);
+        require(std::min({top, left, height, width}) >= 0 && rows <= height - top && columns <= width - left,
+                "the labels must lie within the image");
+        // Not filled by hand, so that the system need not touch the pages of a large photo.
+        auto* const zeros = static_cast<uint8_t*>(std::calloc(std::max(height, 1), std::max(width, 1)));
+        if (!zeros) throw std::bad_alloc();
+        const py::capsule owner(zeros, [](void* block) { std::free(block); });
+        const View<uint8_t> mask{zeros, height, width, width};
+        mark_iris(labels.view(), with_cover, mask.part(top, left, rows, columns));
+        return py::array_t<bool>({height, width}, reinterpret_cast<bool*>(zeros), owner);
+      },
+      "labels"_a, "top"_a, "left"_a, "shape"_a, "with_cover"_a,
+      "A mask of `shape` from the labels of a box: usable iris and, `with_cover`, lashes and reflections.");
 
   def_documented(
       module, "fit_ellipse",

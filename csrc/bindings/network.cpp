@@ -107,12 +107,24 @@ void bind_network(py::module_ module) {
 
   module.def(
       "fit_outlines",
-      [](py::object value, int rays) {
+      [](py::object value, Window window, int rays) -> py::object {
         const Maps maps(value, EyeMaps::kPlanes);
         require_between(rays, 8, 3600, "rays");
-        return without_gil([&] { return fit_outlines(maps.eye(), rays); });
+        const auto fitted = without_gil([&] { return fit_outlines(maps.eye(), rays); });
+        if (!fitted) return py::none();
+        const auto& [pupil, iris, lids] = *fitted;
+        const MapAreas a = IRISFAST_DISPATCH(weigh_maps)(maps.eye(), pupil, iris);
+        const double cell = window.step * window.step;
+        return py::make_tuple(
+            window.to_input(pupil), window.to_input(iris),
+            Eyelids{window.to_input(lids.upper), window.to_input(lids.lower)},
+            py::make_tuple(cell * a.pupil_band, cell * a.limbus_band, cell * a.pupil_misfit,
+                           cell * a.limbus_misfit, cell * a.shown_iris, cell * a.shown_pupil));
       },
-      "maps"_a, "rays"_a, "The pupil, limbus and lids in the segmenter's maps, in cells, or None.");
+      "maps"_a, "window"_a, "rays"_a,
+      "The pupil, limbus and lids in the segmenter's maps, and six areas, in the input's pixels; or None. "
+      "The areas are where each border's map is undecided, where it disagrees with its ellipse, and the iris "
+      "and the pupil that show.");
 
   module.def(
       "snap_pupil",
@@ -139,18 +151,6 @@ void bind_network(py::module_ module) {
       },
       "maps"_a, "window"_a, "pupil"_a, "iris"_a, "image"_a,
       "The labels of a box round the iris, and its top and left in the image. None if no iris is usable.");
-
-  module.def(
-      "weigh_maps",
-      [](py::object value, Ellipse pupil, Ellipse iris) {
-        const Maps maps(value, EyeMaps::kPlanes);
-        const MapAreas a = IRISFAST_DISPATCH(weigh_maps)(maps.eye(), pupil, iris);
-        return std::tuple(a.pupil_band, a.limbus_band, a.pupil_misfit, a.limbus_misfit, a.shown_iris,
-                          a.shown_pupil);
-      },
-      "maps"_a, "pupil"_a, "iris"_a,
-      "For the pupil and then the limbus, the cells where the map is undecided; those where it disagrees "
-      "with the ellipse; and the cells of iris and of pupil that show.");
 }
 
 }  // namespace irisfast::bindings

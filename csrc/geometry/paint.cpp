@@ -52,4 +52,13 @@ void paint_labels(const Ellipse& pupil, const Ellipse& iris, const Eyelids& eyel
   }
 }
 
+void mark_iris(View<const std::uint8_t> labels, bool with_cover, View<std::uint8_t> mask) {
+  const std::uint8_t cover = with_cover;
+  for (int y = 0; y < labels.height; ++y) {
+    const std::uint8_t* __restrict from = labels.row(y);
+    std::uint8_t* __restrict to = mask.row(y);
+    for (int x = 0; x < labels.width; ++x) to[x] = (from[x] == kIris) | (cover & (from[x] >= kEyelash));
+  }
+}
+
 }  // namespace irisfast

@@ -9,4 +9,7 @@ namespace irisfast {
 void paint_labels(const Ellipse& pupil, const Ellipse& iris, const Eyelids& eyelids,
                   View<const std::uint8_t> occlusion, const Window& window, View<std::uint8_t> labels);
 
+// 1 where `labels` has usable iris or, `with_cover`, a lash or a reflection too. Elsewhere 0.
+void mark_iris(View<const std::uint8_t> labels, bool with_cover, View<std::uint8_t> mask);
+
 }  // namespace irisfast

@@ -48,6 +48,9 @@ struct Window {
   IRISFAST_INLINE Ellipse to_input(const Ellipse& e) const {
     return {x + e.x * step, y + e.y * step, e.rx * step, e.ry * step, e.angle};
   }
+  IRISFAST_INLINE Lid to_input(const Lid& lid) const {
+    return {x + lid.x * step, y + lid.y * step, lid.slope, lid.curvature / step};
+  }
 };
 
 }  // namespace irisfast

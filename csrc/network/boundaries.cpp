@@ -11,6 +11,13 @@
 namespace irisfast {
 namespace {
 
+// The direction that lies `turn` further round than `one`. Turning is far cheaper than a sine and a cosine.
+Point turned(Point one, Point turn) {
+  return {one.x * turn.x - one.y * turn.y, one.x * turn.y + one.y * turn.x};
+}
+
+Point direction(double angle) { return {std::cos(angle), std::sin(angle)}; }
+
 // Points are weighted by how sharply the map falls there.
 std::vector<Sample> trace_outline(View<const float> map, int rays) {
   // A pupil too faint to reach even odds still has a likeliest outline.
@@ -23,8 +30,10 @@ std::vector<Sample> trace_outline(View<const float> map, int rays) {
 
   std::vector<Sample> samples;
   samples.reserve(rays);
-  for (int ray = 0; ray < rays; ++ray) {
-    const double dx = std::cos(2 * kPi * ray / rays), dy = std::sin(2 * kPi * ray / rays);
+  const Point turn = direction(2 * kPi / rays);
+  Point along{1, 0};
+  for (int ray = 0; ray < rays; ++ray, along = turned(along, turn)) {
+    const double dx = along.x, dy = along.y;
     double x = middle.x, y = middle.y, before = 0;
     while (is_on_map(x + kStride * dx, y + kStride * dy) &&
            bilinear(map, x + kStride * dx, y + kStride * dy) > level) {
@@ -154,8 +163,13 @@ Ellipse snap_pupil(View<const std::uint8_t> image, const Ellipse& pupil, const E
   IRISFAST_DISPATCH(resample)(image, window, close);
 
   std::vector<Sample> drawn, exposed;
-  for (int ray = 0; ray < rays; ++ray) {
-    const auto [x, y] = pupil.point(2 * kPi * ray / rays);
+  drawn.reserve(rays), exposed.reserve(2 * rays);
+  const Point turn = direction(2 * kPi / rays), to_axes = direction(-pupil.angle);
+  Point along{1, 0};
+  for (int ray = 0; ray < rays; ++ray, along = turned(along, turn)) {
+    const Point own = turned(along, to_axes);
+    const double u = own.x / pupil.rx, v = own.y / pupil.ry, reach = 1 / std::sqrt(u * u + v * v);
+    const double x = pupil.x + reach * along.x, y = pupil.y + reach * along.y;
     drawn.push_back({(x - window.x) / step, (y - window.y) / step, kNetworkWeight});
     if (y - lids.upper.at(x) > kReach * step && lids.lower.at(x) - y > kReach * step) {
       exposed.push_back({drawn.back().x, drawn.back().y, 1});

@@ -25,6 +25,7 @@ class Enlarged {
         plane_(plane),
         fine_(fine),
         window_(window),
+        per_step_(1 / window.step),
         count_(count),
         offsets_(round_up(count, kLanes<float>)),
         fractions_(round_up(count, kLanes<float>)),
@@ -37,8 +38,11 @@ class Enlarged {
   // Returns whether the row may hold any positive value. If it does not, `at` must not be called.
   bool move_to(int y) {
     const int top = split(y - window_.y, maps_.height, fraction_);
-    if (top != top_) is_blank_ = is_blank(top) && is_blank(top + 1), top_ = top;
-    if (is_blank_) return false;
+    if (top != top_) {
+      is_upper_blank_ = top == top_ + 1 ? is_lower_blank_ : is_blank(top);
+      is_lower_blank_ = is_blank(top + 1), top_ = top;
+    }
+    if (is_upper_blank_ && is_lower_blank_) return false;
     for (int row = top; row <= top + 1; ++row) {
       if (held_[row % 2] != row) stretch(row);
     }
@@ -53,7 +57,7 @@ class Enlarged {
 
  private:
   int split(double pixels, int cells, float& fraction) const {
-    const double position = clamp((pixels / window_.step + 0.5) * fine_ - 0.5, 0.0, fine_ * cells - 1.0);
+    const double position = clamp((pixels * per_step_ + 0.5) * fine_ - 0.5, 0.0, fine_ * cells - 1.0);
     const int whole = min(static_cast<int>(position), fine_ * cells - 2);
     fraction = static_cast<float>(position - whole);
     return whole;
@@ -107,13 +111,14 @@ class Enlarged {
   EyeMaps maps_;
   int plane_, fine_;
   Window window_;
+  double per_step_;
   int count_;
   Buffer<int> offsets_;
   Buffer<float> fractions_, joined_;
   Plane<float> stretched_;
   int held_[2] = {-1, -1};
-  int top_ = -1;
-  bool is_blank_ = false;
+  int top_ = -2;
+  bool is_upper_blank_ = false, is_lower_blank_ = false;
   const float *upper_ = nullptr, *lower_ = nullptr;
   float fraction_ = 0;
 };

@@ -1,4 +1,4 @@
-from irisfast.arrays import Bytes, Doubles, Floats
+from irisfast.arrays import Bytes, Doubles, Floats, Mask
 from irisfast.shapes import Ellipse, Eyelids, Lid, Window
 
 def fit_ellipse(points: Doubles | Floats, weights: Doubles | Floats | None = None) -> Ellipse | None:
@@ -82,3 +82,5 @@ def paint_labels(
     Raises:
         ArgumentError: An array has the wrong dtype or shape, or a value is out of range.
     """
+
+def iris_mask(labels: Bytes, top: int, left: int, shape: tuple[int, int], with_cover: bool) -> Mask: ...

@@ -1,7 +1,6 @@
 """Loads the neural method's two networks, runs the segmenter, and reads its outputs in the input's pixels."""
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,8 +37,7 @@ class Outlines(NamedTuple):
     eyelids: Eyelids
 
 
-@dataclass(frozen=True, eq=False)
-class Sighting:
+class Sighting(NamedTuple):
     """What the segmenter makes of one place. Odds are log odds."""
 
     open_odds: float
@@ -77,12 +75,12 @@ def look(segmenter: Segmenter, grey: Bytes, place: Ellipse) -> Sighting:
     window = Window.around(place.x, place.y, 2 * step, (side // 2, side // 2))
     open_odds = verdict[OPEN] - max(verdict[CLOSED], verdict[NO_EYE])
     outlines, slip, signs, confidence = None, math.inf, [], 0.0
-    if fitted := fit_outlines(maps, RAYS):
-        pupil, iris = map(window.ellipse_to_input, fitted[:2])
-        outlines = Outlines(pupil, iris, window.eyelids_to_input(fitted[2]))
+    if fitted := fit_outlines(maps, window, RAYS):
+        pupil, iris, eyelids, areas = fitted
+        outlines = Outlines(pupil, iris, eyelids)
         found = max(iris.rx, iris.ry)
         slip = max(math.hypot(iris.x - place.x, iris.y - place.y), abs(found - radius)) / found
-        signs = signs_of_doubt(maps, *fitted[:2], open_odds, slip)
+        signs = signs_of_doubt(areas, pupil, iris, open_odds, slip)
         confidence = probability(calibration or _borrowed_calibration(), signs)
     return Sighting(
         open_odds, verdict[CLOSED] - verdict[NO_EYE], maps, window, outlines, slip, signs, confidence
