@@ -22,7 +22,7 @@ REFRACTION = 1.4  # seen through the cornea, a turned pupil is flattened up to t
 
 # The logarithm of the evidence that a capture gives against good ones of its eye is the sum of
 # `score_terms` with these weights. `python -m benchmarks.accuracy.calibration` prints them.
-SCORE_WEIGHTS = (2.989, 0.814, -0.125, -0.187, -0.145, 0.118)
+SCORE_WEIGHTS = (2.985, 0.826, -0.126, -0.189, -0.141, 0.116)
 EVIDENCE_SCALE = 12  # scores 63, and is a distance of 0.18
 HARMLESS_DEFOCUS, HARMLESS_BLUR, SMALL_RADIUS = 3, 4, 30
 

@@ -77,6 +77,15 @@ def test_fine_tuning_starts_from_the_given_model(samples, tmp_path):
     assert iou(mask, eye.truth.visible) > 0.9
 
 
+def test_the_locator_can_be_kept(samples, tmp_path):
+    first = shipped_model("neural")
+    model = neural.train(samples, tmp_path / "tuned.npz", steps=3, start=first, keep_locator=True)
+    same = {name for name, array in first.arrays.items() if np.array_equal(array, model.arrays[name])}
+    assert "locator_scale" in same and "segmenter_scale" not in same
+    with pytest.raises(irisfast.ArgumentError, match="start from"):
+        neural.train(samples, tmp_path / "other.npz", steps=3, keep_locator=True)
+
+
 def test_images_without_truth_say_what_is_missing(samples, tmp_path):
     with pytest.raises(DataError, match=r"mask.*pupil_x"):
         neural.train([Sample("bare", samples[0].image)], tmp_path / "model.npz", steps=1)

@@ -73,6 +73,7 @@ def svdd_2009(out: Path, seed: int, **options: Any) -> None:
 @click.option("--steps", type=click.IntRange(min=1), metavar="N", help="Length of the training.")
 @click.option("--fine-tune", is_flag=True, help="Start from the model that comes with irisfast.")
 @click.option("--from", "start", metavar="MODEL", help="Start from this model file, or from `rendered`.")
+@click.option("--keep-locator", is_flag=True, help="Train only the segmenter of the starting model.")
 @click.option(
     "--coarse",
     multiple=True,
@@ -96,6 +97,7 @@ def neural(
     steps: int | None,
     fine_tune: bool,
     start: str | None,
+    keep_locator: bool,
     coarse: tuple[str, ...],
     favour: tuple[str, ...],
     no_eyes: tuple[str, ...],
@@ -126,6 +128,7 @@ def neural(
         steps=steps,
         seed=seed,
         start=weights,
+        keep_locator=keep_locator,
         coarse=coarse,
         favoured=favour,
         no_eyes=no_eyes,

@@ -18,7 +18,7 @@ ONE_IN_A_MILLION = 1e-6
 
 # The evidence that strangers reach at each rate. `python -m benchmarks.accuracy.calibration` prints it.
 CALIBRATED_RATES = (1, 0.99, 0.9, 0.5, 0.1, 1e-2, 1e-3, 1e-4)
-CALIBRATED_EVIDENCE = (0.0, 1.42, 1.88, 2.54, 3.36, 4.12, 4.72, 5.25)
+CALIBRATED_EVIDENCE = (0.0, 1.43, 1.87, 2.55, 3.36, 4.13, 4.76, 5.27)
 # Past the table, these are added for the next two decades and for each one after. A normal tail would need
 # about 0.9 and 0.4, so the rates err towards refusing.
 _TO_A_MILLION, _PER_DECADE = 1.5, 0.55

@@ -41,6 +41,7 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     start: ModelLike = None,
+    keep_locator: bool = False,
     coarse: Collection[str] = (),
     favoured: Collection[str] = (),
     no_eyes: Collection[str] = (),
@@ -48,7 +49,8 @@ def train(
 ) -> Model:
     """Train on `samples` and write the model to `out`, from scratch or by fine-tuning `start`.
 
-    With no samples it trains on rendered eyes alone. `Roles` explains the last four arguments.
+    With no samples it trains on rendered eyes alone. With `keep_locator`, only the segmenter of `start` is
+    trained. `Roles` explains the last four arguments.
     An interrupted run leaves checkpoints beside `out`, and the same call goes on from them.
     """
     first = None if start is None else resolve("neural", start)[1]
@@ -57,9 +59,11 @@ def train(
         raise ArgumentError("steps must be at least 1, and the seed at least 0")
     if unlabelled and not first:
         raise ArgumentError("unlabelled sets need a model to start from, which labels them")
+    if keep_locator and not first:
+        raise ArgumentError("the locator can be kept only from a model to start from")
     roles = Roles(sorted(coarse), sorted(favoured), sorted(no_eyes), sorted(unlabelled))
     run = hashlib.sha256(
-        repr((list(samples), roles, steps, seed, first and first.digest)).encode()
+        repr((list(samples), roles, steps, seed, keep_locator, first and first.digest)).encode()
     ).hexdigest()
     checkpoints = {
         task.name: Path(f"{os.fspath(out)}.{task.name}-checkpoint") for task in (LOCATING, LABELLING, MAPPING)
@@ -79,8 +83,11 @@ def train(
         labeller = fitted(LABELLING, corpus.crops([]), math.ceil(LABELLER_SHARE * steps))
     if labeller:
         corpus = corpus.relabelled(partial(with_model_labels, layers=labeller))
-    locating = replace(LOCATING, draw=partial(draw_frame, backdrops=corpus.backdrops()))
-    locator = fitted(locating, corpus.frames(), math.ceil(LOCATOR_SHARE * steps))
+    if first and keep_locator:
+        locator = read_layers(first, LOCATING.name)
+    else:
+        locating = replace(LOCATING, draw=partial(draw_frame, backdrops=corpus.backdrops()))
+        locator = fitted(locating, corpus.frames(), math.ceil(LOCATOR_SHARE * steps))
     segmenter = fitted(MAPPING, corpus.crops(false_alarms(corpus, locator)), steps)
     arrays = store_layers(LOCATING.name, locator) | store_layers(MAPPING.name, segmenter)
     arrays |= store_crop()
