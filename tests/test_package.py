@@ -45,6 +45,16 @@ def test_documented_submodules_need_only_the_bare_import(name):
     assert printed(f"import irisfast; print(bool(irisfast.{name}))") == "True\n"
 
 
+def test_the_classical_methods_are_loaded_on_first_use():
+    is_loaded = "print('irisfast.stages.closeup' in sys.modules)"
+    for use in "METHODS['wildes']", "Wildes", "wildes.Wildes":
+        assert (
+            printed(f"import sys, irisfast; {is_loaded}; irisfast.methods.{use}; {is_loaded}")
+            == "False\nTrue\n"
+        )
+    assert [method.name for method in METHODS.values()] == list(METHODS)
+
+
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="looks at glibc's allocator")
 def test_only_our_own_processes_retune_the_allocator():
     if printed(IS_MAPPED.format(setup="")) != "True\n":

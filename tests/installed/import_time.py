@@ -1,11 +1,18 @@
-"""Fails if importing irisfast after NumPy takes 30 ms or more of processor time."""
+"""Fails if importing irisfast adds half or more to the processor time of importing NumPy."""
 
 import subprocess
 import sys
 
-TIMING = "import numpy, time; start = time.thread_time(); import irisfast; print(time.thread_time() - start)"
+TIMING = """
+import time
+start = time.thread_time()
+import numpy
+middle = time.thread_time()
+import irisfast
+print((time.thread_time() - middle) / (middle - start))
+"""
 
 if __name__ == "__main__":
-    seconds = min(float(subprocess.check_output([sys.executable, "-I", "-c", TIMING])) for _ in range(9))
-    print(f"import irisfast adds {1e3 * seconds:.1f} ms to importing NumPy")
-    sys.exit(seconds >= 0.030)
+    shares = sorted(float(subprocess.check_output([sys.executable, "-I", "-c", TIMING])) for _ in range(9))
+    print(f"import irisfast adds {shares[4]:.0%} to the time of importing NumPy")
+    sys.exit(shares[4] >= 0.5)
