@@ -174,7 +174,7 @@ def test_a_pupil_in_plain_view_is_measured_even_if_the_segmenter_calls_the_eye_s
 
     def refuse(*args):
         refused.append(None)
-        return replace(refine(*args), open_odds=-9, closed_odds=9)
+        return refine(*args)._replace(open_odds=-9, closed_odds=9)
 
     monkeypatch.setattr(Neural, "refine", refuse)
     assert next(frames).eyes[0].pupil_diameter == pytest.approx(diameter(), abs=0.3) and refused

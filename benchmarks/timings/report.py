@@ -8,10 +8,13 @@ from benchmarks.tables import as_markdown, number
 from benchmarks.timings import plots
 
 # The page shows the rows and figures whose labels match. The CSV file has them all.
-JOBS = re.compile(r"(segment_all|segment, |segment from JPEG|encode, 640|quality, 640|normalize|compare|Gallery)")
+JOBS = re.compile(
+    r"(segment_all|segment, |segment from JPEG|encode, 640|quality, 640|normalize|compare|Gallery)"
+)
 OTHER_FIGURES = re.compile(
     r"irisfast segment, (\d.*images a second|two workers: times|one image)"
-    r"|segment_many|irisfast gallery add|segment_all|.*threads over|12-mega.*milli|track, from a.*(PuReST|ms a frame)"
+    r"|segment_many|irisfast gallery add|segment_all|.*threads over"
+    r"|12-mega.*milli|track, from a.*(PuReST|ms a frame)"
 )
 MARKED = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.S)
 
