@@ -1,7 +1,6 @@
 """`track` on sequences of images."""
 
 import csv
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
