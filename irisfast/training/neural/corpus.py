@@ -75,7 +75,9 @@ class Corpus:
 
     def frames(self) -> Mixture:
         """What the locator sees."""
-        eyes = [*self._real(0.42), (0.2 if self.real else 0.55, self.wide), (0.03, self.close)]
+        # Without real close-ups, only the close views show the pattern of an iris that fills the frame.
+        wide, close = (0.2, 0.03) if self.real else (0.35, 0.25)
+        eyes = [*self._real(0.42), (wide, self.wide), (close, self.close)]
         faces = [(0.12, self.faces), (0.06, self.rendered_faces)]
         return Mixture(
             [
