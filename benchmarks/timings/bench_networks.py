@@ -68,8 +68,9 @@ def session(layers, inputs, precision, folder):
     model = as_onnx(layers, inputs[0].shape)
     if precision == "int8":
         unsigned = quantization.QuantType.QUInt8
+        # With full weights, its products saturate on processors without dot-product instructions.
         quantization.quantize_static(
-            model, path, Calibration(inputs), per_channel=True, activation_type=unsigned
+            model, path, Calibration(inputs), per_channel=True, activation_type=unsigned, reduce_range=True
         )
     else:
         path.write_bytes(model.SerializeToString())
