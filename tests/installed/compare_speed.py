@@ -1,29 +1,41 @@
 """Fails if any method is over a tenth slower in the first interpreter given than in the second."""
 
-import json
+import os
 import subprocess
 import sys
 
 import numpy as np
 
-ROUNDS = 5
-TIMING = """
-import json, timeit, irisfast
 from irisfast.methods import BASELINES, METHODS
+
+ROUNDS = 60
+TIMING = """
+import sys, timeit, irisfast
 from irisfast.synthetic import render
 image = render().image
-def best(method):
-    return min(timeit.repeat(lambda: irisfast.segment(image, method).mask, number=1, repeat=60))
-print(json.dumps({method: best(method) for method in METHODS if method not in BASELINES}))
+for line in sys.stdin:
+    times = timeit.repeat(lambda: irisfast.segment(image, line.strip()).mask, number=1, repeat=3)
+    print(min(times), flush=True)
 """
 
+
+def seconds(timer, method):
+    print(method, file=timer.stdin, flush=True)
+    return float(timer.stdout.readline())
+
+
 if __name__ == "__main__":
-    # The two take turns, so that both see the same spells of load.
-    runs = [
-        [json.loads(subprocess.check_output([python, "-I", "-c", TIMING])) for python in sys.argv[1:]]
-        for _ in range(ROUNDS)
-    ]
-    first, second = np.min([[list(times.values()) for times in pair] for pair in runs], axis=0)
-    for method, a, b in zip(runs[0][0], first, second, strict=True):
-        print(f"{method:9} {1e3 * a:.2f} ms against {1e3 * b:.2f} ms: {a / b:.2f}")
-    sys.exit(bool((first > 1.1 * second).any()))
+    # The two take short turns on one core, so that both see the same spells of load.
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    timers = [subprocess.Popen([python, "-I", "-c", TIMING], **pipes) for python in sys.argv[1:]]
+    ratios = []
+    for method in [name for name in METHODS if name not in BASELINES]:
+        first, second = np.transpose([[seconds(timer, method) for timer in timers] for _ in range(ROUNDS)])
+        ratios.append(np.median(first / second))
+        print(
+            f"{method:9} {1e3 * np.median(first):.2f} ms against {1e3 * np.median(second):.2f} ms: {ratios[-1]:.2f}"
+        )
+    for timer in timers:
+        timer.communicate()
+    sys.exit(bool(max(ratios) > 1.1))
