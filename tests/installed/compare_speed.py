@@ -33,9 +33,8 @@ if __name__ == "__main__":
     for method in [name for name in METHODS if name not in BASELINES]:
         first, second = np.transpose([[seconds(timer, method) for timer in timers] for _ in range(ROUNDS)])
         ratios.append(np.median(first / second))
-        print(
-            f"{method:9} {1e3 * np.median(first):.2f} ms against {1e3 * np.median(second):.2f} ms: {ratios[-1]:.2f}"
-        )
+        ours, theirs = 1e3 * np.median([first, second], axis=1)
+        print(f"{method:9} {ours:.2f} ms against {theirs:.2f} ms: {ratios[-1]:.2f}")
     for timer in timers:
         timer.communicate()
     sys.exit(bool(max(ratios) > 1.1))
