@@ -31,7 +31,7 @@ __all__ = [
 ]
 
 # The class of each method. Its module has the method's name, and is loaded on first use: together
-# they would double the time that importing irisfast takes.
+# they would nearly double the time that importing irisfast takes.
 _CLASSES = {
     "neural": "Neural",
     "graphcut": "GraphCut",
